@@ -1,0 +1,1 @@
+"""The Cython modules: text, batches, CPU detection and one kernel per instruction set."""

@@ -1,0 +1,178 @@
+# The training kernel. Each word2vec_inner_*.pyx compiles it for one instruction set.
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from gensim_scaled._native.simd cimport *
+from gensim_scaled._native.stream cimport END
+
+import numpy as np
+
+include "products.pxi"
+include "draws.pxi"
+include "tile.pxi"
+
+
+cdef void* address(array):
+    """Where an array's data starts, or NULL for None."""
+    return NULL if array is None else <void*><size_t>array.ctypes.data
+
+
+cdef void* allocate(list owners, Py_ssize_t n_bytes) except NULL:
+    """Zeroed memory on cache lines of its own, which lives as long as `owners` does.
+
+    Its end has room for a whole vector to be read or written past it.
+    """
+    block = np.zeros(n_bytes + 192, np.uint8)
+    owners.append(block)
+    return <void*>(<size_t>address(block) + 63 & ~<size_t>63)
+
+
+@cython.final
+cdef class Trainer:
+    """One thread's kernel, over the checked arrays of a `Tables`."""
+
+    cdef Tile tile
+    cdef object tables
+    cdef list lane_memory, row_memory, draw_memory
+    cdef Py_ssize_t window, reach, max_tokens
+    cdef const uint32_t* keep
+    cdef const uint32_t* cum_table
+    cdef const int32_t* guide
+    cdef int guide_shift
+    cdef uint64_t noise_total
+    cdef const uint8_t* halt
+
+    def __init__(self, tables):
+        cdef Tile* tile = &self.tile
+        cdef Model* model = &tile.model
+        cdef Py_ssize_t lane, padded
+        self.tables, self.window = tables, tables.window
+        self.keep = <uint32_t*>address(tables.keep)
+        self.halt = <uint8_t*>address(tables.halt)
+        model.vectors = <float*>address(tables.vectors)
+        model.locks, model.n_locks = <float*>address(tables.locks), len(tables.locks)
+        model.sg, model.cbow_mean = tables.sg, tables.cbow_mean
+        model.compute_loss = tables.compute_loss
+        model.max_step = tables.tuning.max_step
+        model.input_rate, model.output_rate = tables.tuning.input_rate, tables.tuning.output_rate
+        model.bias_rate, model.clip, model.xrandom = tables.tuning.bias_rate, tables.tuning.clip, tables.tuning.xrandom
+        if (noise := tables.noise) is not None:
+            model.syn1neg = <float*>address(noise.syn1neg)
+            model.normalisers = <float*>address(noise.normalisers)
+            model.offsets = <float*>address(noise.offsets)
+            model.n_noise = tables.tuning.n_noise
+            model.noise_weight = noise.negative / tables.tuning.n_noise
+            self.cum_table, self.noise_total = <uint32_t*>address(noise.cum_table), noise.cum_table.max()
+            self.guide, self.guide_shift = <int32_t*>address(noise.guide), noise.guide_shift
+        if (tree := tables.tree) is not None:
+            model.syn1 = <float*>address(tree.syn1)
+            model.path_starts = <int64_t*>address(tree.starts)
+            model.path_nodes = <uint32_t*>address(tree.nodes)
+            model.path_codes = <uint8_t*>address(tree.codes)
+
+        tile.products.size, tile.products.n_lanes = tables.vectors.shape[1], tables.tuning.n_lanes
+        padded = (tile.products.size + 15) // 16 * 16
+        self.lane_memory = []
+        tile.blank = <float*>allocate(self.lane_memory, (2 * tile.products.n_lanes + 1) * padded * 4)
+        for lane in range(tile.products.n_lanes):
+            tile.inputs[lane] = tile.blank + (1 + lane) * padded
+            tile.input_steps[lane] = tile.inputs[lane] + tile.products.n_lanes * padded
+            tile.ones[lane] = 1
+
+    cdef void reserve_rows(self, Py_ssize_t reach) except *:
+        """Make room for tiles whose windows reach this far."""
+        cdef Tile* tile = &self.tile
+        cdef Py_ssize_t n_lanes = tile.products.n_lanes, band = n_lanes + 2 * reach + GROUP
+        cdef Py_ssize_t n_outputs = band if tile.model.sg else n_lanes
+        cdef Rows* rows
+        cdef Py_ssize_t n, distance
+        cdef float* by_distance
+        if self.tables.tree is not None:
+            n_outputs *= max(self.tables.tree.depth, 1)
+        n_outputs += tile.model.n_noise + 2 * GROUP
+        memory = []
+        for n in range(2):
+            rows, n = (&tile.outputs if n else &tile.context), (n_outputs if n else band)
+            rows.data = <float**>allocate(memory, n * sizeof(float*))
+            rows.number = <int32_t*>allocate(memory, n * 4)
+            rows.lanes = <uint64_t*>allocate(memory, n * 8)
+            rows.cells = <float*>allocate(memory, n * n_lanes * 4)
+            rows.scale = <float*>allocate(memory, n * 4)
+        tile.offsets = <float*>allocate(memory, n_outputs * 4)
+        tile.true_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
+        tile.false_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
+        tile.weights = <float*>allocate(memory, 2 * n_outputs * n_lanes * 4)
+        tile.normaliser_steps = <float*>allocate(memory, band * 4)
+        tile.products.terms = <int*>allocate(memory, (band + n_outputs) * sizeof(int))
+        by_distance = <float*>allocate(memory, 2 * band * 4) + band
+        for distance in range(1, reach + 1):
+            by_distance[distance] = by_distance[-distance] = (
+                (self.window - distance + 1.) / self.window if self.tables.shrink_windows else 1
+            )
+        tile.by_distance, self.row_memory, self.reach = by_distance, memory, reach
+
+    cdef void reserve_draws(self, Py_ssize_t n_tokens) except *:
+        cdef Draws* draws = &self.tile.draws
+        cdef Py_ssize_t n_tiles = n_tokens // self.tile.products.n_lanes + 2
+        memory = []
+        draws.words = <int32_t*>allocate(memory, n_tokens * 4)
+        draws.starts = <int32_t*>allocate(memory, n_tokens * 4)
+        draws.stops = <int32_t*>allocate(memory, n_tokens * 4)
+        draws.noise = <int32_t*>allocate(memory, n_tiles * self.tile.model.n_noise * 4)
+        self.draw_memory, self.max_tokens = memory, n_tokens
+
+    cdef Py_ssize_t n_noise_words(self) noexcept nogil:
+        cdef Py_ssize_t n_lanes = self.tile.products.n_lanes
+        return (self.tile.draws.n + n_lanes - 1) // n_lanes * self.tile.model.n_noise
+
+    cdef bint train_tiles(self, double first_rate, double last_rate) noexcept nogil:
+        cdef Tile* tile = &self.tile
+        cdef const int32_t* noise = tile.draws.noise
+        tile.first = 0
+        while tile.first < tile.draws.n and not self.halt[0]:
+            tile.n = min(tile.products.n_lanes, tile.draws.n - tile.first)
+            tile.rate = first_rate + (last_rate - first_rate) * tile.first / tile.draws.n
+            if not train_tile(tile, noise):
+                return False
+            tile.first += tile.n
+            noise += tile.model.n_noise
+        return True
+
+    def train(self, batch, double first_rate, double last_rate, uint64_t seed):
+        """Train on a `Batch` at a rate that falls evenly, and return (effective words, loss)."""
+        cdef const int32_t[::1] tokens = batch.stream
+        cdef Py_ssize_t n_tokens = len(tokens), reach = max(1, min(self.window, batch.longest))
+        cdef Tile* tile = &self.tile
+        cdef bint finite
+        if not n_tokens:
+            return 0, 0.
+        if reach > self.reach:
+            self.reserve_rows(reach)
+        if n_tokens > self.max_tokens:
+            self.reserve_draws(n_tokens + n_tokens // 8)
+        tile.loss = 0
+        with nogil:
+            subsample(&tile.draws, &tokens[0], n_tokens, self.keep, reach, &seed)
+            draw_noise(
+                tile.draws.noise, self.n_noise_words(), self.cum_table, self.guide,
+                self.guide_shift, self.noise_total, &seed,
+            )
+            tile.random = seed
+            finite = self.train_tiles(first_rate, last_rate)
+        if not finite:
+            raise FloatingPointError(
+                "training stopped: the model's weights hold values that are not finite "
+                "(NaN or infinity), or are too large to multiply"
+            )
+        return tile.draws.n_effective, tile.loss
+
+    def last_draws(self):
+        """The last batch's surviving words and noise words, from which it can be replayed."""
+        cdef Draws* draws = &self.tile.draws
+        return (
+            [draws.words[i] for i in range(draws.n)],
+            [draws.noise[i] for i in range(self.n_noise_words())],
+        )

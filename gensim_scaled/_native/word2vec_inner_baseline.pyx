@@ -1,0 +1,1 @@
+include "word2vec_inner.pxi"
