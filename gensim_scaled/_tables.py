@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from gensim_scaled._objective import offsets
 from gensim_scaled._tuning import Tuning, tune
+from gensim_scaled._vocabulary import ALWAYS
+from gensim_scaled._weights import extend_normalisers
 
 if TYPE_CHECKING:
-    from gensim_scaled._model import Word2Vec
+    from gensim_scaled.word2vec import Word2Vec
 
 type Floats = NDArray[np.float32]
-
-ALWAYS = 2**32 - 1  # the `sample_int` of a word that is never dropped
 
 
 @dataclass(frozen=True)
@@ -139,6 +139,7 @@ def read_offsets(model: Word2Vec, keep: NDArray[np.uint32], cum_table: NDArray[n
 def read_noise(model: Word2Vec, shape: tuple[int, ...], keep: NDArray[np.uint32]) -> Noise:
     """Check and index the noise table."""
     syn1neg = weights(model, "syn1neg", shape)
+    extend_normalisers(model)
     cum_table = np.array(shaped("cum_table", model.cum_table, shape[:1]), np.uint32)
     if not cum_table[-1] or (cum_table[1:] < cum_table[:-1]).any():
         raise ValueError("cum_table must never fall, and must end above 0")

@@ -141,10 +141,15 @@ cdef class Trainer:
             noise += tile.model.n_noise
         return True
 
-    def train(self, batch, double first_rate, double last_rate, uint64_t seed):
-        """Train on a `Batch` at a rate that falls evenly, and return (effective words, loss)."""
-        cdef const int32_t[::1] tokens = batch.stream
-        cdef Py_ssize_t n_tokens = len(tokens), reach = max(1, min(self.window, batch.longest))
+    def train(
+        self, const int32_t[::1] tokens, Py_ssize_t longest, double first_rate, double last_rate,
+        uint64_t seed,
+    ):
+        """Train on a stream at a rate that falls evenly, and return (effective words, loss).
+
+        `longest` is the length of its longest sentence.
+        """
+        cdef Py_ssize_t n_tokens = len(tokens), reach = max(1, min(self.window, longest))
         cdef Tile* tile = &self.tile
         cdef bint finite
         if not n_tokens:

@@ -1,0 +1,89 @@
+"""Counts a text file's words in parallel."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gensim_scaled._corpus_file import TextFile
+from gensim_scaled._native import text
+from gensim_scaled._threads import share_out
+
+logger = logging.getLogger("gensim.models.word2vec")
+
+
+class Progress:
+    """Totals the threads' sentences and words, and logs them as gensim does."""
+
+    def __init__(self, every: int) -> None:
+        self.every = every
+        self.n_sentences = self.n_words = self.due = 0
+        self.lock = threading.Lock()
+
+    def add(self, n_sentences: int, n_words: int, n_types: int) -> None:
+        """Record one block. `n_types` is what the reporting thread alone has seen."""
+        with self.lock:
+            self.n_sentences += n_sentences
+            self.n_words += n_words
+            if self.n_sentences > self.due:
+                self.due = self.n_sentences + self.every
+                logger.info(
+                    "PROGRESS: at sentence #%i, processed %i words, keeping %i word types",
+                    *(self.n_sentences, self.n_words, n_types),
+                )
+
+
+@dataclass
+class Census:
+    """What one thread counted, indexed by its lexicon's numbers."""
+
+    lexicon: text.Lexicon
+    counts: NDArray[np.int64]
+    first_seen: NDArray[np.int64]  # sorts words by their first place in the file
+
+    @classmethod
+    def of(cls, blocks: Iterator[tuple[int, bytes]], progress: Progress) -> Census:
+        """Count numbered blocks, which come in rising order."""
+        lexicon = text.Lexicon()
+        encoder = text.Encoder(lexicon, learn=True)
+        counts = np.zeros(0, np.int64)
+        first_seen = [counts]
+        for number, block in blocks:
+            n_known = len(lexicon)
+            stream = encoder.encode(block)
+            counts, n_sentences = text.tally(stream, counts, len(lexicon))
+            progress.add(n_sentences, len(stream) - n_sentences, len(lexicon))
+            first_seen.append((number << 32) + np.arange(n_known, len(lexicon)))
+        return cls(lexicon, counts[: len(lexicon)], np.concatenate(first_seen))
+
+    def absorb(self, other: Census) -> None:
+        """Add another thread's counts."""
+        numbers = self.lexicon.absorb(other.lexicon)
+        growth = (0, len(self.lexicon) - len(self.counts))
+        self.counts = np.pad(self.counts, growth)
+        self.counts[numbers] += other.counts
+        self.first_seen = np.pad(self.first_seen, growth, constant_values=np.iinfo(np.int64).max)
+        self.first_seen[numbers] = np.minimum(self.first_seen[numbers], other.first_seen)
+
+
+def count_words(
+    file: TextFile, n_workers: int, progress_per: int
+) -> tuple[defaultdict[str, int], int, int]:
+    """Return each word's count, in first-seen order, and the numbers of words and sentences."""
+    shares: list[Census] = []
+    progress = Progress(progress_per)
+    with file.naming_bad_text():
+        blocks = enumerate(file.blocks())
+        share_out(blocks, lambda share: shares.append(Census.of(share, progress)), n_workers)
+    whole = shares.pop()
+    while shares:
+        whole.absorb(shares.pop())
+    order = np.argsort(whole.first_seen, kind="stable")
+    counts = zip(whole.lexicon.words(order), whole.counts[order].tolist(), strict=True)
+    return defaultdict(int, counts), progress.n_words, progress.n_sentences

@@ -1,0 +1,80 @@
+"""Replaces a saved model and its side files all together, or not at all.
+
+A save writes into a hidden folder beside the model. One rename then marks that folder complete, and
+its files are moved out. If the process dies during that move, the next load or save finishes it.
+"""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import smart_open
+
+FORMAT_VERSION = 1
+
+
+def check_format(version: int) -> None:
+    """Refuse a model that a later release saved."""
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"this model has format version {version}, and this release reads up to "
+            f"{FORMAT_VERSION}; upgrade gensim-scaled"
+        )
+
+
+def local_path(name: str) -> Path | None:
+    """Return the path behind a name that smart_open takes, or None for a remote one."""
+    uri = smart_open.parse_uri(name)
+    return Path(uri.uri_path) if uri.scheme == "file" else None  # type: ignore[attr-defined]
+
+
+def complete_folder(path: Path) -> Path:
+    """Return where a model's files wait, once all are written."""
+    return path.with_name(f".{path.name}.saved")
+
+
+def finish_saving(name: str) -> None:
+    """Move a completely written model into place, if one is waiting."""
+    path = local_path(name)
+    if path is None or not path.name or not (folder := complete_folder(path)).is_dir():
+        return
+    for file in sorted(folder.iterdir(), reverse=True):  # the model's own file goes last
+        target = path.with_name(file.name).resolve()
+        with contextlib.suppress(FileNotFoundError):  # it is new, or another process has moved it
+            shutil.copymode(target, file)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.move(file, target)
+    with contextlib.suppress(FileNotFoundError):
+        folder.rmdir()
+
+
+@contextlib.contextmanager
+def staged(name: str) -> Iterator[str]:
+    """Yield a name to save under. Its files replace those of `name` if the block succeeds."""
+    path = local_path(name)
+    if path is None or (path.exists() and not path.is_file()) or not path.parent.is_dir():
+        yield name
+        return
+    finish_saving(name)
+    with tempfile.TemporaryDirectory(".saving", f".{path.name}.", path.parent) as folder:
+        yield os.path.join(folder, path.name)
+        for file in Path(folder).iterdir():
+            with file.open("rb") as written:
+                os.fsync(written.fileno())
+        os.rename(folder, complete_folder(path))
+    finish_saving(name)
+
+
+@contextlib.contextmanager
+def keeping_attributes(*owners: object) -> Iterator[None]:
+    """Restore the owners' attributes: gensim sets arrays aside, and loses some if a write fails."""
+    before = [dict(vars(owner)) for owner in owners]
+    try:
+        yield
+    finally:
+        for owner, attributes in zip(owners, before, strict=True):
+            vars(owner).clear()
+            vars(owner).update(attributes)
