@@ -98,14 +98,14 @@ class Epoch:
 
     def encode(self, sentences: Sentences) -> Iterator[Stream]:
         """Yield the sentences in batches."""
-        index, size = self.model.wv.key_to_index, self.tables.tuning.batch_size
+        index, size = self.model.wv.key_to_index, self.tables.batch_size
         return text.encode_sentences(sentences, index, len(self.tables.vectors), size)
 
     def encode_blocks(self, blocks: Iterable[bytes]) -> Iterator[Stream]:
         """Yield the text in the batches that its sentences would make."""
         with self.lock:
             encoder = text.Encoder(self.lexicon)
-        return text.regroup(map(encoder.encode, blocks), self.tables.tuning.batch_size)
+        return text.regroup(map(encoder.encode, blocks), self.tables.batch_size)
 
     def scheduled_rate(self) -> float:
         """Return the learning rate after the batches begun so far."""

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_scaled._objective import offsets
-from gensim_scaled._tuning import Tuning, tune
+from gensim_scaled._tuning import batch_size, paces
 from gensim_scaled._vocabulary import ALWAYS
-from gensim_scaled._weights import extend_normalisers
+from gensim_scaled._weights import extend_normalisers, table_shape
 
 if TYPE_CHECKING:
     from gensim_scaled.word2vec import Word2Vec
@@ -29,7 +29,7 @@ class Noise:
     negative: int
     syn1neg: Floats
     normalisers: Floats | None
-    offsets: Floats
+    words: Floats  # each word's offset and pace, side by side
     cum_table: NDArray[np.uint32]
     guide: NDArray[np.int32]  # where to start searching cum_table, by a point's top bits
     guide_shift: int
@@ -60,7 +60,7 @@ class Tables:
     window: int
     shrink_windows: bool
     compute_loss: bool
-    tuning: Tuning
+    batch_size: int
     halt: NDArray[np.uint8]  # set its one entry to stop every thread at its next tile
 
 
@@ -72,25 +72,22 @@ def read_tables(model: Word2Vec) -> Tables:
         raise ValueError(f"negative must be 0 or more; got {model.negative}")
     if not np.isfinite([model.alpha, model.min_alpha]).all():
         raise ValueError(f"alpha and min_alpha must be finite; got {model.alpha}, {model.min_alpha}")
-    if model.wv.vector_size < 1:
-        raise ValueError(f"vector_size must be at least 1; got {model.wv.vector_size}")
-    vectors = weights(model.wv, "vectors", (len(model.wv), model.wv.vector_size))
+    vectors = weights(model.wv, "vectors", table_shape(model))
     locks = np.array(getattr(model.wv, "vectors_lockf", 1), np.float32, ndmin=1)
     if locks.ndim != 1 or not len(locks) or not np.isfinite(locks).all():
         raise ValueError("wv.vectors_lockf must be a flat array of one or more finite numbers")
-    keep = read_keep(model)
     return Tables(
         vectors=vectors,
         locks=locks,
-        keep=keep,
-        noise=read_noise(model, vectors.shape, keep) if model.negative else None,
+        keep=read_keep(model),
+        noise=read_noise(model, vectors.shape) if model.negative else None,
         tree=read_tree(model, vectors.shape) if model.hs else None,
         sg=bool(model.sg),
         cbow_mean=bool(model.cbow_mean),
         window=min(int(model.window), 2**31),
         shrink_windows=bool(model.shrink_windows),
         compute_loss=bool(model.compute_loss),
-        tuning=tune(model),
+        batch_size=batch_size(vectors.shape[1], model.window, model.negative),
         halt=np.zeros(1, np.uint8),
     )
 
@@ -130,13 +127,14 @@ def read_keep(model: Word2Vec) -> NDArray[np.uint32]:
     return np.array(per_word(model, "sample_int"), np.uint32)
 
 
-def read_offsets(model: Word2Vec, keep: NDArray[np.uint32], cum_table: NDArray[np.uint32]) -> Floats:
-    """Return what the model's objective adds to each word's score."""
-    frequencies = np.maximum(per_word(model, "count").astype(np.float64), 0) * keep
-    return offsets(model.objective, model.negative, frequencies, cum_table)
+def read_frequencies(model: Word2Vec) -> NDArray[np.float64]:
+    """Return each word's expected count after subsampling."""
+    counts = np.nan_to_num(per_word(model, "count").astype(np.float64)).clip(0, 2**63)
+    frequencies: NDArray[np.float64] = counts * read_keep(model) / ALWAYS
+    return frequencies
 
 
-def read_noise(model: Word2Vec, shape: tuple[int, ...], keep: NDArray[np.uint32]) -> Noise:
+def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     """Check and index the noise table."""
     syn1neg = weights(model, "syn1neg", shape)
     extend_normalisers(model)
@@ -147,11 +145,15 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...], keep: NDArray[np.uint32]
     shift = max(int(cum_table[-1]).bit_length() - len(cum_table).bit_length() - 2, 0)
     cells_reached = (cum_table.astype(np.int64) + (1 << shift) - 1) >> shift
     guide = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(cells_reached, prepend=0))
+    frequencies = read_frequencies(model)
+    words = np.empty((shape[0], 2), np.float32)
+    words[:, 0] = offsets(model.objective, model.negative, frequencies, cum_table)
+    words[:, 1] = paces(frequencies, model.sg)
     return Noise(
         negative=int(model.negative),
         syn1neg=syn1neg,
         normalisers=weights(model, "normalisers", shape[:1]) if model.objective == "scaled" else None,
-        offsets=read_offsets(model, keep, cum_table),
+        words=words,
         cum_table=cum_table,
         guide=guide,
         guide_shift=shift,

@@ -1,22 +1,39 @@
-"""The settings that we choose for the user."""
+"""The settings that we choose for the user. docs/method.md gives the evidence for each."""
 
-from dataclasses import dataclass
+import math
 
-X = {}
+import numpy as np
+from numpy.typing import NDArray
 
-@dataclass(frozen=True)
-class Tuning:
-    n_lanes: int = 16
-    n_noise: int = 16
-    max_step: float = 0.5
-    input_rate: float = 1
-    output_rate: float = 1
-    bias_rate: float = 1
-    clip: float = 1
-    xrandom: int = 0
-    batch_size: int = 60000
-    input_spread: float = 0.05
-    output_spread: float = 0.05
+TILE = 32  # positions trained together; a multiple of 16, up to 64
+MAX_STEP = 0.5  # the most that one row's |rate * gradient| may total within a tile
+TYPICAL_COUNT = 200  # a word seen this often in an epoch moves at the plain rate
+PACE_RANGE = (0.5, 4.0)
+CBOW_PACE = 2.0  # CBOW makes one prediction at each position, where skip-gram makes several
 
-def tune(model):
-    return Tuning(**X)
+
+def count_noise_words(negative: int) -> int:
+    """Return how many noise words a tile draws: 24 for 5 negatives, 40 for 25."""
+    return 8 * round((10 + 6 * math.sqrt(negative)) / 8)
+
+
+def output_spread(vector_size: int) -> float:
+    """Return the bound of the starting outputs, which gives rows of length 0.35 at any size."""
+    return 0.6 / math.sqrt(vector_size)
+
+
+def paces(frequencies: NDArray[np.float64], sg: bool) -> NDArray[np.float64]:
+    """Return each word's multiple of the learning rate, given how often an epoch trains it.
+
+    Rare words get few steps, so these are longer; common ones shorter, which damps their noise.
+    Where counts are low throughout, as invented ones often are, their mean is taken as typical.
+    """
+    typical = min(TYPICAL_COUNT, frequencies.mean())
+    paces: NDArray[np.float64] = np.sqrt((typical + 1e-9) / (frequencies + 1e-9)).clip(*PACE_RANGE)
+    return paces if sg else CBOW_PACE * paces
+
+
+def batch_size(vector_size: int, window: int, negative: int) -> int:
+    """Return the tokens in a batch: enough work to hide the hand-over, and at least gensim's job."""
+    cost = vector_size * (2 * window + count_noise_words(negative))
+    return min(max(200_000_000 // cost, 10_000), 100_000)

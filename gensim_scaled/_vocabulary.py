@@ -57,6 +57,8 @@ def keep_chances(counts: NDArray[Any], sample: float | None) -> NDArray[np.float
     """Return the chance that each word survives subsampling, by word2vec's rule."""
     if not sample:
         threshold = counts.sum()
+    elif sample < 0:
+        raise ValueError(f"sample must be 0 or more; got {sample}")
     elif sample < 1:
         threshold = sample * counts.sum()
     else:

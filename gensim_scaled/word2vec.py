@@ -17,8 +17,8 @@ from gensim_scaled import _hooks, _saving, _vocabulary, _weights
 from gensim_scaled._corpus_file import FileName, TextFile, as_text_file
 from gensim_scaled._counting import count_words
 from gensim_scaled._epoch import Epoch, Sentences
-from gensim_scaled._objective import Objective, check_objective
-from gensim_scaled._tables import read_keep, read_offsets
+from gensim_scaled._objective import Objective, check_objective, offsets
+from gensim_scaled._tables import read_frequencies
 from gensim_scaled._threads import count_workers
 from gensim_scaled._vocabulary import TrimRule
 
@@ -204,7 +204,8 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
             logger.warning("All the input context words are out-of-vocabulary for this model.")
             return None
         context = self.wv.vectors[rows].sum(axis=0) / (len(rows) if self.cbow_mean else 1)
-        scores = self.syn1neg @ context + read_offsets(self, read_keep(self), self.cum_table)
+        scores = self.syn1neg @ context
+        scores += offsets(self.objective, self.negative, read_frequencies(self), self.cum_table)
         with np.errstate(under="ignore"):
             shares = np.exp(scores - scores.max())
             shares /= shares.sum()

@@ -5,6 +5,7 @@ cdef struct Draws:
     int32_t* words      # [n]
     int32_t* starts     # [n] the first position in this one's window and sentence
     int32_t* stops      # [n] one past the last
+    float* cuts         # [n] CBOW: the window reaches the distances whose weight is above this
     int32_t* noise      # [n_tiles, n_noise]
     Py_ssize_t n_effective
 
@@ -39,6 +40,14 @@ cdef void subsample(
             draws.stops[position] = min(n, position + window + 1)
         first = n
     draws.n, state[0] = first, random
+
+
+cdef void draw_cuts(Draws* draws, uint64_t* state) noexcept nogil:
+    cdef uint64_t random = state[0]
+    cdef Py_ssize_t position
+    for position in range(draws.n):
+        draws.cuts[position] = <int32_t>(next_random(&random) >> 8) * <float>(1. / (1 << 24))
+    state[0] = random
 
 
 cdef void draw_noise(

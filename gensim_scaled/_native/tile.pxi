@@ -8,12 +8,17 @@ cdef enum:
     MAX_SCORE = 30    # a dot product beyond this gives no update, which stops any runaway
 
 
+cdef struct Word:
+    float offset  # the fixed part of its score as an output
+    float pace    # its multiple of the rate under negative sampling
+
+
 cdef struct Model:
     float* vectors              # [n_words, size] input rows
     float* syn1neg              # [n_words, size], or NULL without negative sampling
     float* syn1                 # [n_words, size], or NULL without hierarchical softmax
     float* normalisers          # [n_words] c_h, or NULL unless the objective learns them
-    const float* offsets        # [n_words] the fixed part of the score
+    const Word* words           # [n_words]
     const float* locks          # [n_locks]
     const int64_t* path_starts  # [n_words + 1] into the next two
     const uint32_t* path_nodes
@@ -21,9 +26,8 @@ cdef struct Model:
     uint32_t n_locks
     bint sg, cbow_mean, compute_loss
     int n_noise
-    float noise_weight          # negative / n_noise
-    float max_step, input_rate, output_rate, bias_rate, clip
-    int window, xrandom
+    float noise_weight          # negative / the noise words that one lane sees
+    float max_step
 
 
 cdef struct Tile:
@@ -34,7 +38,6 @@ cdef struct Tile:
     int n                       # lanes in use
     float rate
     double loss
-    uint64_t random
     const float* by_distance    # centred on 0: the weight of a neighbour at each distance
     float* blank                # a row of zeros, which stands in for missing rows and lanes
 
@@ -45,6 +48,7 @@ cdef struct Tile:
     float** false_weights       # [outputs.n] -> [n_lanes] and how often a false one
     float* weights              # [outputs.n, 2, n_lanes] room for those
     float* normaliser_steps     # [context.n]
+    float* paces                # scratch, as long as any list of rows
 
     float* inputs[MAX_LANES]    # padded copies of the input rows, or CBOW's means of them
     float* input_steps[MAX_LANES]
@@ -52,7 +56,7 @@ cdef struct Tile:
     float ones[MAX_LANES]
     float shares[MAX_LANES]     # CBOW: 1 / the context's total weight
     float normalisers[MAX_LANES]
-    float noise_weights[MAX_LANES]
+    float noise_weights[2][MAX_LANES]
     float lane_sums[MAX_LANES]  # each lane's gradients, summed
     float lane_steps[MAX_LANES] # and their magnitudes, summed
     float totals[N_BUCKETS]     # zero between uses
@@ -144,21 +148,17 @@ cdef void average_inputs(Tile* tile, const float* normalisers) noexcept nogil:
     cdef Py_ssize_t position, row
     cdef int lane, n_lanes = tile.products.n_lanes
     cdef float* weights
-    cdef float cut[MAX_LANES]
+    cdef const float* cuts = tile.draws.cuts + tile.first
     cdef vec share
     context.n = 0
     clear_lanes(tile, tile.shares)
     clear_lanes(tile, tile.normalisers)
-    if tile.model.xrandom:
-        for lane in range(n_lanes):
-            cut[lane] = next_random(&tile.random) / 4294967297.0
     for position in range(band_start(tile), band_stop(tile)):
         row = add_row(context, tile.model.vectors, tile.draws.words[position], tile.products.size)
         weights = context.cells + row * n_lanes
         context.lanes[row] = neighbours(tile, position, weights)
-        if tile.model.xrandom:
-            for lane from 0 <= lane < n_lanes by WIDTH:
-                store(weights + lane, where_less(load(cut + lane), load(weights + lane), splat(1)))
+        for lane from 0 <= lane < n_lanes by WIDTH:
+            store(weights + lane, where_less(load(cuts + lane), load(weights + lane), splat(1)))
         add_lanes(tile, tile.shares, 1, weights)
         if normalisers:
             add_lanes(tile, tile.normalisers, normalisers[context.number[row]], weights)
@@ -201,21 +201,32 @@ cdef void list_words(Tile* tile, const int32_t* noise) noexcept nogil:
     cdef Py_ssize_t position
     cdef int32_t word
     cdef float* weights
-    cdef int i, row
+    cdef float pairs[MAX_LANES]
+    cdef uint64_t lanes
+    cdef int i, half, lane, row
     outputs.n = 0
-    clear_lanes(tile, tile.noise_weights)
+    clear_lanes(tile, pairs)
     for position in range(centres_start(tile), centres_stop(tile)):
         word = tile.draws.words[position]
         row = add_row(outputs, model.syn1neg, word, tile.products.size)
         weights = weights_of(tile, row)
         outputs.lanes[row] = centre_weights(tile, position, weights)
-        weigh(tile, row, weights, tile.zeros, model.offsets[word])
-        add_lanes(tile, tile.noise_weights, model.noise_weight, weights)
+        weigh(tile, row, weights, tile.zeros, model.words[word].offset)
+        add_lanes(tile, pairs, 1, weights)
     pad(tile, outputs)
-    for i in range(model.n_noise):
-        row = add_row(outputs, model.syn1neg, noise[i], tile.products.size)
-        outputs.lanes[row] = lanes_between(0, tile.n)
-        weigh(tile, row, tile.zeros, tile.noise_weights, model.offsets[noise[i]])
+    for half in range(2):
+        lanes = lanes_between(0, tile.n)
+        if not model.sg:
+            # A context word serves a run of lanes. If those take turns at the two halves of the
+            # noise, four lanes at a time, it still meets all of it, for half the arithmetic.
+            lanes &= 0x0F0F0F0F0F0F0F0FULL << GROUP * half
+        weights = tile.noise_weights[half]
+        for lane from 0 <= lane < tile.products.n_lanes by WIDTH:
+            store(weights + lane, where_bit(lanes >> lane, load(pairs + lane) * splat(model.noise_weight)))
+        for i in range(half * model.n_noise // 2, (half + 1) * model.n_noise // 2):
+            row = add_row(outputs, model.syn1neg, noise[i], tile.products.size)
+            outputs.lanes[row] = lanes
+            weigh(tile, row, tile.zeros, weights, model.words[noise[i]].offset)
     pad(tile, outputs)
 
 
@@ -309,22 +320,26 @@ cdef inline bint differentiate(Tile* tile, float max_false, bint compute_loss) n
     return sums[0] == 0
 
 
-cdef void limit_steps(Tile* tile, const int32_t* numbers, float* steps, int n, float gain) noexcept nogil:
-    """Replace each slot's summed |step| by the factor that holds its row's total to max_step.
+cdef void limit_steps(
+    Tile* tile, const Word* words, const int32_t* numbers, float* steps, int n
+) noexcept nogil:
+    """Replace each slot's summed |step| by its word's pace, or less if its row would pass max_step.
 
     A tile can hold one row many times. Its updates all start from the same old value, so their
     plain sum overshoots where word2vec's one-by-one updates would not.
     """
-    cdef float limit = tile.model.max_step / gain
+    cdef vec pace, limit = splat(tile.model.max_step)
     cdef int i
     for i in range(n):
         tile.totals[<uint32_t>numbers[i] % N_BUCKETS] += steps[i]
+        tile.paces[i] = words[numbers[i]].pace if words else 1
     for i in range(n):
         steps[i] = tile.totals[<uint32_t>numbers[i] % N_BUCKETS]
     for i in range(n):
         tile.totals[<uint32_t>numbers[i] % N_BUCKETS] = 0
     for i from 0 <= i < n by WIDTH:
-        store(steps + i, splat(gain * limit) / larger(load(steps + i), splat(limit)))
+        pace = load(tile.paces + i)
+        store(steps + i, pace * limit / larger(pace * load(steps + i), limit))
 
 
 cdef inline float lock(const Model* model, int32_t word) noexcept nogil:
@@ -333,16 +348,16 @@ cdef inline float lock(const Model* model, int32_t word) noexcept nogil:
 
 # Updating the inputs
 
-cdef void update_inputs(Tile* tile, float* normalisers) noexcept nogil:
+cdef void update_inputs(Tile* tile, const Word* paced, float* normalisers) noexcept nogil:
     cdef const int32_t* words = tile.draws.words + tile.first
     cdef float* targets[MAX_LANES]
     cdef float* scale = tile.lane_steps
     cdef int lane
-    limit_steps(tile, words, scale, tile.n, tile.model.input_rate)
+    limit_steps(tile, paced, words, scale, tile.n)
     for lane in range(tile.n):
         targets[lane] = tile.model.vectors + <Py_ssize_t>words[lane] * tile.products.size
         if normalisers:
-            normalisers[words[lane]] += tile.model.bias_rate * scale[lane] * tile.lane_sums[lane]
+            normalisers[words[lane]] += scale[lane] * tile.lane_sums[lane]
         scale[lane] *= lock(&tile.model, words[lane])
     for lane in range(tile.n, tile.products.n_lanes):
         targets[lane] = tile.blank
@@ -363,7 +378,7 @@ cdef inline void total_over_lanes(const Tile* tile, const float* values, float* 
         store_sums(totals + first, sums)
 
 
-cdef void update_context(Tile* tile, float* normalisers) noexcept nogil:
+cdef void update_context(Tile* tile, const Word* paced, float* normalisers) noexcept nogil:
     """As in gensim, each word of a mean gets its whole gradient, and each of a sum its share."""
     cdef Rows* context = &tile.context
     cdef int row
@@ -372,17 +387,17 @@ cdef void update_context(Tile* tile, float* normalisers) noexcept nogil:
         &tile.ones[0] if tile.model.cbow_mean else &tile.shares[0], False,
     )
     total_over_lanes(tile, tile.lane_steps, context.scale)
-    limit_steps(tile, context.number, context.scale, context.n, tile.model.input_rate)
+    limit_steps(tile, paced, context.number, context.scale, context.n)
     if normalisers:
         total_over_lanes(tile, tile.lane_sums, tile.normaliser_steps)
     for row in range(band_stop(tile) - band_start(tile)):
         if normalisers:
-            normalisers[context.number[row]] += tile.model.bias_rate * context.scale[row] * tile.normaliser_steps[row]
+            normalisers[context.number[row]] += context.scale[row] * tile.normaliser_steps[row]
         context.scale[row] *= lock(&tile.model, context.number[row])
     scatter(&tile.products, context, tile.input_steps)
 
 
-cdef bint descend(Tile* tile, float* normalisers, float max_false) noexcept nogil:
+cdef bint descend(Tile* tile, const Word* paced, float* normalisers, float max_false) noexcept nogil:
     """Take one step on the listed outputs. False, with nothing written, if a score is not finite."""
     cdef Rows* outputs = &tile.outputs
     if tile.model.sg:
@@ -396,10 +411,10 @@ cdef bint descend(Tile* tile, float* normalisers, float max_false) noexcept nogi
     ):
         return False
     if tile.model.sg:
-        update_inputs(tile, normalisers)
+        update_inputs(tile, paced, normalisers)
     else:
-        update_context(tile, normalisers)
-    limit_steps(tile, outputs.number, outputs.scale, outputs.n, tile.model.output_rate)
+        update_context(tile, paced, normalisers)
+    limit_steps(tile, paced, outputs.number, outputs.scale, outputs.n)
     scatter(&tile.products, outputs, tile.inputs)
     return True
 
@@ -417,12 +432,14 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     if model.syn1neg and start < stop:
         for i in range(model.n_noise):
             expect(products, model.syn1neg + noise[i] * size)
-            prefetch(model.offsets + noise[i])
+            prefetch(model.words + noise[i])
         for i in range(wide_start if model.sg else start, wide_stop if model.sg else stop):
             expect(products, model.syn1neg + words[i] * size)
-            prefetch(model.offsets + words[i])
+            prefetch(model.words + words[i])
     for i in range(start if model.sg else wide_start, stop if model.sg else wide_stop):
         expect(products, model.vectors + words[i] * size)
+        if model.words:
+            prefetch(model.words + words[i])
         if model.normalisers:
             prefetch(model.normalisers + words[i])
 
@@ -432,10 +449,10 @@ cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     expect_next_tile(tile, noise + tile.model.n_noise)
     if tile.model.syn1:
         list_nodes(tile)
-        if not descend(tile, NULL, INFINITY):
+        if not descend(tile, NULL, NULL, INFINITY):
             return False
     if tile.model.syn1neg:
         list_words(tile, noise)
         # A shared noise word stands for many, so its gradient is clipped to what one could give.
-        return descend(tile, tile.model.normalisers, tile.model.clip)
+        return descend(tile, tile.model.words, tile.model.normalisers, 1)
     return True

@@ -10,6 +10,8 @@ from gensim_scaled._native.stream cimport END
 
 import numpy as np
 
+from gensim_scaled import _tuning
+
 include "products.pxi"
 include "draws.pxi"
 include "tile.pxi"
@@ -56,15 +58,13 @@ cdef class Trainer:
         model.locks, model.n_locks = <float*>address(tables.locks), len(tables.locks)
         model.sg, model.cbow_mean = tables.sg, tables.cbow_mean
         model.compute_loss = tables.compute_loss
-        model.max_step = tables.tuning.max_step
-        model.input_rate, model.output_rate = tables.tuning.input_rate, tables.tuning.output_rate
-        model.bias_rate, model.clip, model.xrandom = tables.tuning.bias_rate, tables.tuning.clip, tables.tuning.xrandom
+        model.max_step = _tuning.MAX_STEP
         if (noise := tables.noise) is not None:
             model.syn1neg = <float*>address(noise.syn1neg)
             model.normalisers = <float*>address(noise.normalisers)
-            model.offsets = <float*>address(noise.offsets)
-            model.n_noise = tables.tuning.n_noise
-            model.noise_weight = noise.negative / tables.tuning.n_noise
+            model.words = <Word*>address(noise.words)
+            model.n_noise = _tuning.count_noise_words(noise.negative)
+            model.noise_weight = noise.negative / (model.n_noise if model.sg else model.n_noise // 2)
             self.cum_table, self.noise_total = <uint32_t*>address(noise.cum_table), noise.cum_table.max()
             self.guide, self.guide_shift = <int32_t*>address(noise.guide), noise.guide_shift
         if (tree := tables.tree) is not None:
@@ -73,7 +73,7 @@ cdef class Trainer:
             model.path_nodes = <uint32_t*>address(tree.nodes)
             model.path_codes = <uint8_t*>address(tree.codes)
 
-        tile.products.size, tile.products.n_lanes = tables.vectors.shape[1], tables.tuning.n_lanes
+        tile.products.size, tile.products.n_lanes = tables.vectors.shape[1], _tuning.TILE
         padded = (tile.products.size + 15) // 16 * 16
         self.lane_memory = []
         tile.blank = <float*>allocate(self.lane_memory, (2 * tile.products.n_lanes + 1) * padded * 4)
@@ -106,6 +106,7 @@ cdef class Trainer:
         tile.false_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
         tile.weights = <float*>allocate(memory, 2 * n_outputs * n_lanes * 4)
         tile.normaliser_steps = <float*>allocate(memory, band * 4)
+        tile.paces = <float*>allocate(memory, (band + n_outputs) * 4)
         tile.products.terms = <int*>allocate(memory, (band + n_outputs) * sizeof(int))
         by_distance = <float*>allocate(memory, 2 * band * 4) + band
         for distance in range(1, reach + 1):
@@ -121,6 +122,7 @@ cdef class Trainer:
         draws.words = <int32_t*>allocate(memory, n_tokens * 4)
         draws.starts = <int32_t*>allocate(memory, n_tokens * 4)
         draws.stops = <int32_t*>allocate(memory, n_tokens * 4)
+        draws.cuts = <float*>allocate(memory, (n_tokens + MAX_LANES) * 4)
         draws.noise = <int32_t*>allocate(memory, n_tiles * self.tile.model.n_noise * 4)
         self.draw_memory, self.max_tokens = memory, n_tokens
 
@@ -165,7 +167,8 @@ cdef class Trainer:
                 tile.draws.noise, self.n_noise_words(), self.cum_table, self.guide,
                 self.guide_shift, self.noise_total, &seed,
             )
-            tile.random = seed
+            if not tile.model.sg:
+                draw_cuts(&tile.draws, &seed)
             finite = self.train_tiles(first_rate, last_rate)
         if not finite:
             raise FloatingPointError(
@@ -175,9 +178,10 @@ cdef class Trainer:
         return tile.draws.n_effective, tile.loss
 
     def last_draws(self):
-        """The last batch's surviving words and noise words, from which it can be replayed."""
+        """The last batch's surviving words, noise words and window cuts, from which it can be replayed."""
         cdef Draws* draws = &self.tile.draws
         return (
             [draws.words[i] for i in range(draws.n)],
             [draws.noise[i] for i in range(self.n_noise_words())],
+            [draws.cuts[i] for i in range(draws.n)],
         )

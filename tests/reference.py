@@ -1,0 +1,153 @@
+"""The method of docs/method.md in plain float64 NumPy. It shares no code with the kernel.
+
+A cell is one input (a position) against one output row. `true` and `false` say how many true and
+false examples it stands for.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+TILE, MAX_STEP, MAX_SCORE = 32, 0.5, 30
+
+
+@dataclass
+class Cell:
+    context: list[int]  # the input's words: one in skip-gram
+    output: int
+    true: float
+    false: float
+    offset: float = 0.0
+
+
+def input_of(cell, vectors, mean):
+    return vectors[cell.context].sum(axis=0) / (len(cell.context) if mean else 1)
+
+
+def score(cell, vectors, outputs, normalisers, mean):
+    dot = input_of(cell, vectors, mean) @ outputs[cell.output]
+    return dot, dot + normalisers[cell.context].mean() + cell.offset
+
+
+def loss(cells, *weights, mean):
+    scores = [score(cell, *weights, mean)[1] for cell in cells]
+    return -sum(
+        cell.true * log_expit(x) + cell.false * log_expit(-x)
+        for cell, x in zip(cells, scores, strict=True)
+    )
+
+
+def slope(cell, *weights, mean, clip=np.inf):
+    """Minus the derivative of the cell's loss by its score."""
+    dot, x = score(cell, *weights, mean)
+    return (cell.true * expit(-x) - min(cell.false * expit(x), clip)) * (abs(dot) < MAX_SCORE)
+
+
+def descent(cells, slopes, vectors, outputs, mean):
+    """The direction for vectors, outputs and normalisers.
+
+    This is minus the gradient, but for word2vec's CBOW rule: a context's n words get n times
+    their share if the input is a mean, and 1/n of it if a sum. Normalisers always form a mean.
+    """
+    steps = np.zeros_like(vectors), np.zeros_like(outputs), np.zeros(len(vectors))
+    for cell, amount in zip(cells, slopes, strict=True):
+        steps[1][cell.output] += amount * input_of(cell, vectors, mean)
+        for word in cell.context:
+            steps[0][word] += amount * outputs[cell.output] / (1 if mean else len(cell.context))
+            steps[2][word] += amount
+    return steps
+
+
+class Reference:
+    """A copy of a model, which replays a batch from the kernel's random draws."""
+
+    def __init__(self, model):
+        self.model, self.loss = model, 0.0
+        self.mean = bool(model.sg or model.cbow_mean)
+        self.vectors = model.wv.vectors.astype(float)
+        self.locks = np.resize(model.wv.vectors_lockf, len(model.wv))
+        for name in ("syn1neg", "syn1", "normalisers"):
+            if hasattr(model, name):
+                setattr(self, name, getattr(model, name).astype(float))
+        if model.negative:
+            kept = model.wv.expandos["sample_int"] / (2**32 - 1) if model.sample else 1
+            counts = model.wv.expandos["count"] * kept
+            p = counts / counts.sum()
+            kq = model.negative * np.diff(model.cum_table, prepend=0) / (2**31 - 1)
+            self.offsets = {
+                "scaled": np.log(p / kq),
+                "nce": -np.log(len(p) * kq),
+                "neg": np.zeros(len(p)),
+            }[model.objective]
+            pace = np.sqrt(min(200, counts.mean()) / counts).clip(0.5, 4)
+            self.paces = pace if model.sg else 2 * pace
+
+    def examples(self, sentence, at, cut):
+        """One position's input words, and the words that it predicts with their weights."""
+        window, shrink = self.model.window, self.model.shrink_windows
+        near = [
+            (word, (window - abs(i - at) + 1) / window if shrink else 1)
+            for i, word in enumerate(sentence)
+            if 0 < abs(i - at) <= window
+        ]
+        if self.model.sg:
+            return [sentence[at]], near
+        return [word for word, weight in near if weight > cut], [(sentence[at], 1)]
+
+    def tree_cells(self, tile):
+        """A position meets each node once, however many of its targets lie below that node."""
+        paths = self.model.wv.expandos
+        for context, targets in tile:
+            nodes = {}
+            for word, weight in targets:
+                for node, code in zip(paths["point"][word], paths["code"][word], strict=True):
+                    cell = nodes.setdefault(node, Cell(context, node, 0, 0))
+                    cell.true += weight * (code == 0)
+                    cell.false += weight * (code == 1)
+            yield from nodes.values()
+
+    def noise_cells(self, tile, noise):
+        for lane, (context, targets) in enumerate(tile):
+            seen = noise if self.model.sg else np.split(noise, 2)[lane // 4 % 2]
+            share = sum(weight for _, weight in targets) * self.model.negative / len(seen)
+            for word, weight in targets:
+                yield Cell(context, word, weight, 0, self.offsets[word])
+            for word in seen:
+                yield Cell(context, word, 0, share, self.offsets[word])
+
+    def step(self, cells, outputs, normalisers, rate, paces, clip):
+        weights = self.vectors, outputs, normalisers
+        self.loss += loss(cells, *weights, mean=self.mean)
+        slopes = [rate * slope(cell, *weights, mean=self.mean, clip=clip) for cell in cells]
+        to_inputs, to_outputs, to_normalisers = descent(cells, slopes, *weights[:2], self.mean)
+        moved_in, moved_out = Counter(), Counter()
+        for cell, amount in zip(cells, slopes, strict=True):
+            moved_out[cell.output] += abs(amount)
+            for word in cell.context:
+                moved_in[word] += abs(amount)
+
+        def limited(moved, row):
+            return min(paces[row], MAX_STEP / moved[row]) if moved[row] else 0
+
+        for word in moved_in:
+            self.vectors[word] += limited(moved_in, word) * self.locks[word] * to_inputs[word]
+            normalisers[word] += limited(moved_in, word) * to_normalisers[word]
+        for row in moved_out:
+            outputs[row] += limited(moved_out, row) * to_outputs[row]
+
+    def train(self, sentences, noise, cuts, first_rate, last_rate):
+        places = [(words, at) for words in sentences if len(words) > 1 for at in range(len(words))]
+        examples = [self.examples(*place, cut) for place, cut in zip(places, cuts, strict=True)]
+        starts, n_words = range(0, len(examples), TILE), len(self.vectors)
+        for start, shared in zip(starts, np.split(np.array(noise), len(starts)), strict=True):
+            tile = examples[start : start + TILE]
+            rate = first_rate + (last_rate - first_rate) * start / len(examples)
+            if self.model.hs:
+                cells = list(self.tree_cells(tile))
+                self.step(cells, self.syn1, np.zeros(n_words), rate, np.ones(n_words), np.inf)
+            if self.model.negative:
+                learned = self.normalisers if self.model.objective == "scaled" else np.zeros(n_words)
+                cells = list(self.noise_cells(tile, shared))
+                self.step(cells, self.syn1neg, learned, rate, self.paces, clip=1)

@@ -1,0 +1,101 @@
+"""The kernel, on each instruction set, against the NumPy reference."""
+
+import numpy as np
+import pytest
+from helpers import MODES, prepared, random_text, weights
+from reference import Reference
+
+from gensim_scaled._epoch import Epoch
+from gensim_scaled._native import text
+
+# Lengths that end inside a tile, span several, and leave a word alone.
+SENTENCES = [random_text(1, n, 40, seed=n)[0] for n in (5, 1, 2, 0, 47, 3, 3, 14)]
+
+
+def run_kernel(model, sentences, rates=(0.0, 0.0)):
+    epoch = Epoch(model)
+    trainer = epoch.kernel.Trainer(epoch.tables)
+    (stream,) = text.encode_sentences(sentences, model.wv.key_to_index, len(model.wv), 10**9)
+    _, loss = trainer.train(stream, text.measure(stream)[1], *rates, seed=12345)
+    return loss, *trainer.last_draws()
+
+
+def check_against_reference(rates=(0.03, 0.01), length=1.5, locks=(1,), **options):
+    model = prepared(SENTENCES * 90, compute_loss=True, **options)
+    model.wv.vectors_lockf = np.array(locks, np.float32)
+    rng = np.random.default_rng(0)
+    for array in weights(model).values():
+        array[:] = rng.normal(0, length / np.sqrt(model.vector_size), array.shape)
+    twin, before = Reference(model), {name: a.copy() for name, a in weights(model).items()}
+
+    loss, words, noise, cuts = run_kernel(model, SENTENCES, rates)
+
+    numbered = [[model.wv.key_to_index[word] for word in each] for each in SENTENCES]
+    assert words == [word for each in numbered if len(each) > 1 for word in each]
+    twin.train(numbered, noise, cuts, *rates)
+    assert np.abs(twin.vectors - before["vectors"]).max() > 1e-3
+    for name, array in weights(model).items():
+        expected = getattr(twin, name) - before[name]
+        tolerance = 1e-3 * np.abs(expected).max()
+        np.testing.assert_allclose(array - before[name], expected, atol=tolerance, err_msg=name)
+    return loss, twin.loss
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("objective", ["scaled", "nce", "neg"])
+def test_weights_and_loss(isa, mode, objective):
+    loss, expected = check_against_reference(vector_size=21, objective=objective, **MODES[mode])
+    assert loss == pytest.approx(expected, rel=2e-4)
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+@pytest.mark.parametrize("size", [1, 2, 3, 4, 8, 15, 16, 17, 32, 47, 48, 63, 64, 79, 80, 100, 203])
+def test_vector_sizes(isa, sg, size):
+    check_against_reference(vector_size=size, sg=sg, window=2, negative=1)
+
+
+@pytest.mark.parametrize("mode", ["sg-both", "cbow-both"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"window": 1},
+        {"window": 40},
+        {"window": 10**6},
+        {"window": 3, "shrink_windows": False},
+        {"negative": 50},
+        {"ns_exponent": -0.5},
+        {"locks": (1, 0, 0.25)},
+        {"rates": (0.5, 0.5)},  # every row meets the step limit
+        {"rates": (0.001, 0.001)},  # none does
+    ],
+    ids=str,
+)
+def test_settings(isa, mode, options):
+    check_against_reference(**MODES[mode] | options)
+
+
+def test_scores_past_the_limit_give_no_update(isa):
+    check_against_reference(sg=1, length=10)
+
+
+def test_offsets_and_paces_follow_the_subsampled_counts():
+    model = prepared(random_text(500), sample=1e-2, sg=1)
+    twin = Reference(model)
+    expected = np.column_stack([twin.offsets, twin.paces])
+    np.testing.assert_allclose(Epoch(model).tables.noise.words, expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("ns_exponent", [0.75, 0, -1, 4])
+def test_noise_follows_the_table(isa, ns_exponent):
+    sentences = random_text(3000, 50, n_words=700)
+    model = prepared(sentences, ns_exponent=ns_exponent)
+    _, _, noise, _ = run_kernel(model, sentences)
+    expected = np.diff(model.cum_table, prepend=0) / model.cum_table[-1] * len(noise)
+    # Independent draws would stray by hundreds.
+    np.testing.assert_allclose(np.bincount(noise, minlength=len(expected)), expected, atol=8)
+
+
+def test_cbow_draws_each_radius_equally_often(isa):
+    sentences = random_text(1000, 50)
+    *_, cuts = run_kernel(prepared(sentences), sentences)
+    np.testing.assert_allclose(np.histogram(cuts, 5, (0, 1))[0], 10_000, rtol=0.05)
