@@ -6,7 +6,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 # -fno-trapping-math and -ffp-contract allow fused multiply-adds, but keep NaN and infinity.
-FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-trapping-math"]
+FLAGS = ["-O3", "-g0", "-funroll-loops", "-ffp-contract=fast", "-fno-trapping-math"]
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 # cpu.pyx must test for every feature named here.
 KERNELS = {"baseline": []}

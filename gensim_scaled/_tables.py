@@ -141,8 +141,8 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     cum_table = np.array(shaped("cum_table", model.cum_table, shape[:1]), np.uint32)
     if not cum_table[-1] or (cum_table[1:] < cum_table[:-1]).any():
         raise ValueError("cum_table must never fall, and must end above 0")
-    # Two to eight cells a word leave few words in any one cell.
-    shift = max(int(cum_table[-1]).bit_length() - len(cum_table).bit_length() - 2, 0)
+    # One to four cells a word leave few words in any one cell.
+    shift = max(int(cum_table[-1]).bit_length() - len(cum_table).bit_length() - 1, 0)
     cells_reached = (cum_table.astype(np.int64) + (1 << shift) - 1) >> shift
     guide = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(cells_reached, prepend=0))
     frequencies = read_frequencies(model)

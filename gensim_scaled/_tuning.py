@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-TILE = 32  # positions trained together; a multiple of 16, up to 64
 MAX_STEP = 0.5  # the most that one row's |rate * gradient| may total within a tile
 TYPICAL_COUNT = 200  # a word seen this often in an epoch moves at the plain rate
 PACE_RANGE = (0.5, 4.0)

@@ -1,5 +1,9 @@
 # The random choices for one batch: which words survive subsampling, and the noise words.
 
+cdef enum:
+    NOISE_RUN = 64
+
+
 cdef struct Draws:
     Py_ssize_t n        # positions; words with no neighbour get none
     int32_t* words      # [n]
@@ -60,14 +64,21 @@ cdef void draw_noise(
     shared words stand for it better than independent ones would.
     """
     cdef uint64_t phase = <uint64_t>next_random(state) << 32
-    cdef uint32_t point
+    cdef uint32_t points[NOISE_RUN]
     cdef int32_t word
-    cdef Py_ssize_t i
-    for i in range(n):
-        phase += 0x9E3779B97F4A7C15ULL
-        point = (phase >> 32) * total >> 32
-        word = guide[point >> guide_shift]
-        word += cum_table[word] <= point  # usually enough, and needs no branch
-        while cum_table[word] <= point:
-            word += 1
-        noise[i] = word
+    cdef Py_ssize_t first, i
+    # The tables are seldom in cache, so each level is fetched for a run of draws at once.
+    for first from 0 <= first < n by NOISE_RUN:
+        for i in range(NOISE_RUN):
+            phase += 0x9E3779B97F4A7C15ULL
+            points[i] = (phase >> 32) * total >> 32
+            prefetch(guide + (points[i] >> guide_shift))
+        for i in range(NOISE_RUN):
+            prefetch(cum_table + guide[points[i] >> guide_shift])
+        for i in range(min(<Py_ssize_t>NOISE_RUN, n - first)):
+            word = guide[points[i] >> guide_shift]
+            word += cum_table[word] <= points[i]  # two steps are usually enough, and need no branch
+            word += cum_table[word] <= points[i]
+            while cum_table[word] <= points[i]:
+                word += 1
+            noise[first + i] = word

@@ -44,39 +44,39 @@ cdef struct Tile:
     Rows context                # CBOW's input rows; cells hold their weights
     Rows outputs                # cells hold scores, then gradients
     float* offsets              # [outputs.n]
-    float** true_weights        # [outputs.n] -> [n_lanes] how often the cell is a true pair
-    float** false_weights       # [outputs.n] -> [n_lanes] and how often a false one
-    float* weights              # [outputs.n, 2, n_lanes] room for those
+    float** true_weights        # [outputs.n] -> [TILE] how often the cell is a true pair
+    float** false_weights       # [outputs.n] -> [TILE] and how often a false one
+    float* weights              # [outputs.n, 2, TILE] room for those
     float* normaliser_steps     # [context.n]
     float* paces                # scratch, as long as any list of rows
 
-    float* inputs[MAX_LANES]    # padded copies of the input rows, or CBOW's means of them
-    float* input_steps[MAX_LANES]
-    float zeros[MAX_LANES]
-    float ones[MAX_LANES]
-    float shares[MAX_LANES]     # CBOW: 1 / the context's total weight
-    float normalisers[MAX_LANES]
-    float noise_weights[2][MAX_LANES]
-    float lane_sums[MAX_LANES]  # each lane's gradients, summed
-    float lane_steps[MAX_LANES] # and their magnitudes, summed
+    float* inputs[TILE]    # copies of the input rows, or CBOW's means of them
+    float* input_steps[TILE]
+    float zeros[TILE]
+    float ones[TILE]
+    float shares[TILE]     # CBOW: 1 / the context's total weight
+    float normalisers[TILE]
+    float noise_weights[2][TILE]
+    float lane_sums[TILE]  # each lane's gradients, summed
+    float lane_steps[TILE] # and their magnitudes, summed
     float totals[N_BUCKETS]     # zero between uses
     int slots[N_BUCKETS]        # where in `outputs` a tree node may already be
 
 
-cdef inline uint64_t lanes_between(Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+cdef inline uint32_t lanes_between(Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
     """The bits from start up to stop, where start < stop."""
-    return (~<uint64_t>0 >> (64 - (stop - start))) << start
+    return (~<uint32_t>0 >> (TILE - (stop - start))) << start
 
 
-cdef inline uint64_t neighbours(const Tile* tile, Py_ssize_t position, float* weights) noexcept nogil:
+cdef inline uint32_t neighbours(const Tile* tile, Py_ssize_t position, float* weights) noexcept nogil:
     """Return the lanes whose windows hold a position, and write its weight for each lane."""
     cdef Py_ssize_t own = position - tile.first
     cdef int lane
-    cdef uint64_t lanes = lanes_between(
+    cdef uint32_t lanes = lanes_between(
         max(tile.draws.starts[position] - tile.first, 0),
         min(tile.draws.stops[position] - tile.first, tile.n),
     )
-    for lane from 0 <= lane < tile.products.n_lanes by WIDTH:
+    for lane from 0 <= lane < TILE by WIDTH:
         store(weights + lane, where_bit(lanes >> lane, load(tile.by_distance + lane - own)))
     return lanes
 
@@ -92,7 +92,7 @@ cdef inline void pad(Tile* tile, Rows* rows) noexcept nogil:
     cdef int row
     while rows.n % GROUP:
         row = add_row(rows, tile.blank, 0, 0)
-        memset(rows.cells + row * tile.products.n_lanes, 0, tile.products.n_lanes * sizeof(float))
+        clear_lanes(rows.cells + row * TILE)
         if rows == &tile.outputs:
             weigh(tile, row, tile.zeros, tile.zeros, 0)
 
@@ -102,19 +102,19 @@ cdef inline void weigh(Tile* tile, int row, float* true, float* false, float off
 
 
 cdef inline float* weights_of(const Tile* tile, Py_ssize_t row) noexcept nogil:
-    return tile.weights + 2 * row * tile.products.n_lanes
+    return tile.weights + 2 * row * TILE
 
 
-cdef inline void add_lanes(const Tile* tile, float* target, float factor, const float* source) noexcept nogil:
+cdef inline void add_lanes(float* target, float factor, const float* source) noexcept nogil:
     cdef int lane
-    for lane from 0 <= lane < tile.products.n_lanes by WIDTH:
+    for lane from 0 <= lane < TILE by WIDTH:
         store(target + lane, load(target + lane) + splat(factor) * load(source + lane))
 
 
-cdef inline void clear_lanes(const Tile* tile, float* target) noexcept nogil:
+cdef inline void clear_lanes(float* target) noexcept nogil:
     cdef int lane
-    for lane in range(0, tile.products.n_lanes, 16):
-        memset(target + lane, 0, 16 * sizeof(float))
+    for lane from 0 <= lane < TILE by WIDTH:
+        store(target + lane, splat(0))
 
 
 cdef inline Py_ssize_t band_start(const Tile* tile) noexcept nogil:
@@ -128,45 +128,43 @@ cdef inline Py_ssize_t band_stop(const Tile* tile) noexcept nogil:
 # Forming the inputs
 
 cdef void copy_inputs(Tile* tile, const float* normalisers) noexcept nogil:
-    cdef Py_ssize_t size = tile.products.size, column
-    cdef const float* row
+    cdef Py_ssize_t size = tile.products.size
     cdef int32_t word
     cdef int lane
     for lane in range(tile.n):
         word = tile.draws.words[tile.first + lane]
-        row, column = tile.model.vectors + word * size, 0
-        while column + WIDTH <= size:
-            store(tile.inputs[lane] + column, load(row + column))
-            column += WIDTH
-        if column < size:
-            store(tile.inputs[lane] + column, load_first(row + column, size - column))
+        copy_row(tile.inputs[lane], tile.model.vectors + word * size, size)
         tile.normalisers[lane] = normalisers[word] if normalisers else 0
 
 
 cdef void average_inputs(Tile* tile, const float* normalisers) noexcept nogil:
     cdef Rows* context = &tile.context
     cdef Py_ssize_t position, row
-    cdef int lane, n_lanes = tile.products.n_lanes
+    cdef int lane
     cdef float* weights
     cdef const float* cuts = tile.draws.cuts + tile.first
+    cdef float reach[TILE]
+    cdef float counts[TILE]
+    cdef float sums[TILE]
     cdef vec share
     context.n = 0
-    clear_lanes(tile, tile.shares)
-    clear_lanes(tile, tile.normalisers)
+    clear_lanes(counts)
+    clear_lanes(sums)
     for position in range(band_start(tile), band_stop(tile)):
         row = add_row(context, tile.model.vectors, tile.draws.words[position], tile.products.size)
-        weights = context.cells + row * n_lanes
-        context.lanes[row] = neighbours(tile, position, weights)
-        for lane from 0 <= lane < n_lanes by WIDTH:
-            store(weights + lane, where_less(load(cuts + lane), load(weights + lane), splat(1)))
-        add_lanes(tile, tile.shares, 1, weights)
+        weights = context.cells + row * TILE
+        context.lanes[row] = neighbours(tile, position, reach)
+        for lane from 0 <= lane < TILE by WIDTH:
+            store(reach + lane, where_less(load(cuts + lane), load(reach + lane), splat(1)))
+            store(weights + lane, load(reach + lane))
+        add_lanes(counts, 1, reach)
         if normalisers:
-            add_lanes(tile, tile.normalisers, normalisers[context.number[row]], weights)
+            add_lanes(sums, normalisers[context.number[row]], reach)
     pad(tile, context)
-    for lane from 0 <= lane < n_lanes by WIDTH:
-        share = splat(1) / larger(load(tile.shares + lane), splat(1))
+    for lane from 0 <= lane < TILE by WIDTH:
+        share = splat(1) / larger(load(counts + lane), splat(1))
         store(tile.shares + lane, share)
-        store(tile.normalisers + lane, load(tile.normalisers + lane) * share)
+        store(tile.normalisers + lane, load(sums + lane) * share)
     gather(
         &tile.products, context, tile.inputs, &tile.shares[0] if tile.model.cbow_mean else &tile.ones[0], False
     )
@@ -174,14 +172,14 @@ cdef void average_inputs(Tile* tile, const float* normalisers) noexcept nogil:
 
 # Listing the outputs
 
-cdef inline uint64_t centre_weights(const Tile* tile, Py_ssize_t position, float* weights) noexcept nogil:
+cdef inline uint32_t centre_weights(const Tile* tile, Py_ssize_t position, float* weights) noexcept nogil:
     """Return the lanes that predict a position's word, and write how often each does."""
-    cdef uint64_t lanes
+    cdef uint32_t lanes
     cdef int lane
     if tile.model.sg:
         return neighbours(tile, position, weights)
-    lanes = <uint64_t>1 << (position - tile.first)
-    for lane from 0 <= lane < tile.products.n_lanes by WIDTH:
+    lanes = <uint32_t>1 << (position - tile.first)
+    for lane from 0 <= lane < TILE by WIDTH:
         store(weights + lane, where_bit(lanes >> lane, splat(1)))
     return lanes
 
@@ -201,27 +199,27 @@ cdef void list_words(Tile* tile, const int32_t* noise) noexcept nogil:
     cdef Py_ssize_t position
     cdef int32_t word
     cdef float* weights
-    cdef float pairs[MAX_LANES]
-    cdef uint64_t lanes
+    cdef float pairs[TILE]
+    cdef uint32_t lanes
     cdef int i, half, lane, row
     outputs.n = 0
-    clear_lanes(tile, pairs)
+    clear_lanes(pairs)
     for position in range(centres_start(tile), centres_stop(tile)):
         word = tile.draws.words[position]
         row = add_row(outputs, model.syn1neg, word, tile.products.size)
         weights = weights_of(tile, row)
         outputs.lanes[row] = centre_weights(tile, position, weights)
         weigh(tile, row, weights, tile.zeros, model.words[word].offset)
-        add_lanes(tile, pairs, 1, weights)
+        add_lanes(pairs, 1, weights)
     pad(tile, outputs)
     for half in range(2):
         lanes = lanes_between(0, tile.n)
         if not model.sg:
             # A context word serves a run of lanes. If those take turns at the two halves of the
             # noise, four lanes at a time, it still meets all of it, for half the arithmetic.
-            lanes &= 0x0F0F0F0F0F0F0F0FULL << GROUP * half
+            lanes &= 0x0F0F0F0FU << GROUP * half
         weights = tile.noise_weights[half]
-        for lane from 0 <= lane < tile.products.n_lanes by WIDTH:
+        for lane from 0 <= lane < TILE by WIDTH:
             store(weights + lane, where_bit(lanes >> lane, load(pairs + lane) * splat(model.noise_weight)))
         for i in range(half * model.n_noise // 2, (half + 1) * model.n_noise // 2):
             row = add_row(outputs, model.syn1neg, noise[i], tile.products.size)
@@ -235,11 +233,11 @@ cdef void list_nodes(Tile* tile) noexcept nogil:
     cdef const Model* model = &tile.model
     cdef Rows* outputs = &tile.outputs
     cdef Py_ssize_t position, step
-    cdef float weights[MAX_LANES]
+    cdef float weights[TILE]
     cdef float* room
-    cdef uint64_t lanes
+    cdef uint32_t lanes
     cdef int32_t word, node
-    cdef int row, n_lanes = tile.products.n_lanes
+    cdef int row
     outputs.n = 0
     for position in range(centres_start(tile), centres_stop(tile)):
         word = tile.draws.words[position]
@@ -253,12 +251,12 @@ cdef void list_nodes(Tile* tile) noexcept nogil:
                 expect(&tile.products, outputs.data[row])
                 prefetch_row(&tile.products)
                 room = weights_of(tile, row)
-                clear_lanes(tile, room)
-                clear_lanes(tile, room + n_lanes)
-                weigh(tile, row, room, room + n_lanes, 0)
+                clear_lanes(room)
+                clear_lanes(room + TILE)
+                weigh(tile, row, room, room + TILE, 0)
             outputs.lanes[row] |= lanes
             # As in gensim, code 0 is the branch that a high score predicts.
-            add_lanes(tile, weights_of(tile, row) + (model.path_codes[step] != 0) * n_lanes, 1, weights)
+            add_lanes(weights_of(tile, row) + (model.path_codes[step] != 0) * TILE, 1, weights)
     pad(tile, outputs)
 
 
@@ -275,28 +273,28 @@ cdef inline vec softplus(vec x) noexcept nogil:
 cdef inline bint differentiate(Tile* tile, float max_false, bint compute_loss) noexcept nogil:
     """Turn scores into rate * gradient, and total them by row and lane. False if any is not finite."""
     cdef Rows* outputs = &tile.outputs
-    cdef Py_ssize_t first, row, n_lanes = tile.products.n_lanes
+    cdef Py_ssize_t first, row
     cdef int i, lane
-    cdef uint64_t lanes
+    cdef uint32_t lanes
     cdef float* cell
     cdef float sums[GROUP]
     cdef vec row_steps[GROUP]
     cdef vec dot, x, chance, true, false, step, lane_sum, lane_step
     cdef vec fault = splat(0), loss = splat(0), rate = splat(tile.rate)
-    clear_lanes(tile, tile.lane_sums)
-    clear_lanes(tile, tile.lane_steps)
+    clear_lanes(tile.lane_sums)
+    clear_lanes(tile.lane_steps)
     for first from 0 <= first < outputs.n by GROUP:
         lanes = group_lanes(outputs, first)
         prefetch_row(&tile.products)
         for i in range(GROUP):
             row_steps[i] = splat(0)
-        for lane from 0 <= lane < n_lanes by WIDTH:
+        for lane from 0 <= lane < TILE by WIDTH:
             if not lanes >> lane & ((1 << WIDTH) - 1):
                 continue
             lane_sum, lane_step = load(tile.lane_sums + lane), load(tile.lane_steps + lane)
             for i in range(GROUP):
                 row = first + i
-                cell = outputs.cells + row * n_lanes + lane
+                cell = outputs.cells + row * TILE + lane
                 dot = load(cell)
                 x = dot + load(tile.normalisers + lane) + splat(tile.offsets[row])
                 fault += x * splat(0)
@@ -350,7 +348,7 @@ cdef inline float lock(const Model* model, int32_t word) noexcept nogil:
 
 cdef void update_inputs(Tile* tile, const Word* paced, float* normalisers) noexcept nogil:
     cdef const int32_t* words = tile.draws.words + tile.first
-    cdef float* targets[MAX_LANES]
+    cdef float* targets[TILE]
     cdef float* scale = tile.lane_steps
     cdef int lane
     limit_steps(tile, paced, words, scale, tile.n)
@@ -359,22 +357,22 @@ cdef void update_inputs(Tile* tile, const Word* paced, float* normalisers) noexc
         if normalisers:
             normalisers[words[lane]] += scale[lane] * tile.lane_sums[lane]
         scale[lane] *= lock(&tile.model, words[lane])
-    for lane in range(tile.n, tile.products.n_lanes):
+    for lane in range(tile.n, TILE):
         targets[lane] = tile.blank
     gather(&tile.products, &tile.outputs, targets, scale, True)
 
 
 cdef inline void total_over_lanes(const Tile* tile, const float* values, float* totals) noexcept nogil:
     """totals[row] = sum of the context row's weight * values[lane]."""
-    cdef Py_ssize_t first, n_lanes = tile.products.n_lanes
+    cdef Py_ssize_t first
     cdef vec sums[GROUP]
     cdef int i, lane
     for first from 0 <= first < tile.context.n by GROUP:
         for i in range(GROUP):
             sums[i] = splat(0)
-        for lane from 0 <= lane < n_lanes by WIDTH:
+        for lane from 0 <= lane < TILE by WIDTH:
             for i in range(GROUP):
-                sums[i] += load(tile.context.cells + (first + i) * n_lanes + lane) * load(values + lane)
+                sums[i] += load(tile.context.cells + (first + i) * TILE + lane) * load(values + lane)
         store_sums(totals + first, sums)
 
 
@@ -424,7 +422,7 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     cdef const Model* model = &tile.model
     cdef Products* products = &tile.products
     cdef Py_ssize_t size = products.size, i
-    cdef Py_ssize_t start = tile.first + tile.n, stop = min(start + products.n_lanes, tile.draws.n)
+    cdef Py_ssize_t start = tile.first + tile.n, stop = min(start + TILE, tile.draws.n)
     cdef Py_ssize_t wide_start = band_stop(tile), wide_stop = tile.draws.stops[stop - 1]
     cdef const int32_t* words = tile.draws.words
     while products.n_ahead:

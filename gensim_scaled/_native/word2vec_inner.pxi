@@ -2,8 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from gensim_scaled._native.simd cimport *
 from gensim_scaled._native.stream cimport END
@@ -73,20 +72,20 @@ cdef class Trainer:
             model.path_nodes = <uint32_t*>address(tree.nodes)
             model.path_codes = <uint8_t*>address(tree.codes)
 
-        tile.products.size, tile.products.n_lanes = tables.vectors.shape[1], _tuning.TILE
+        tile.products.size = tables.vectors.shape[1]
         padded = (tile.products.size + 15) // 16 * 16
         self.lane_memory = []
-        tile.blank = <float*>allocate(self.lane_memory, (2 * tile.products.n_lanes + 1) * padded * 4)
-        for lane in range(tile.products.n_lanes):
+        tile.blank = <float*>allocate(self.lane_memory, (2 * TILE + 1) * padded * 4)
+        for lane in range(TILE):
             tile.inputs[lane] = tile.blank + (1 + lane) * padded
-            tile.input_steps[lane] = tile.inputs[lane] + tile.products.n_lanes * padded
+            tile.input_steps[lane] = tile.inputs[lane] + TILE * padded
             tile.ones[lane] = 1
 
     cdef void reserve_rows(self, Py_ssize_t reach) except *:
         """Make room for tiles whose windows reach this far."""
         cdef Tile* tile = &self.tile
-        cdef Py_ssize_t n_lanes = tile.products.n_lanes, band = n_lanes + 2 * reach + GROUP
-        cdef Py_ssize_t n_outputs = band if tile.model.sg else n_lanes
+        cdef Py_ssize_t band = TILE + 2 * reach + GROUP
+        cdef Py_ssize_t n_outputs = band if tile.model.sg else TILE
         cdef Rows* rows
         cdef Py_ssize_t n, distance
         cdef float* by_distance
@@ -98,13 +97,13 @@ cdef class Trainer:
             rows, n = (&tile.outputs if n else &tile.context), (n_outputs if n else band)
             rows.data = <float**>allocate(memory, n * sizeof(float*))
             rows.number = <int32_t*>allocate(memory, n * 4)
-            rows.lanes = <uint64_t*>allocate(memory, n * 8)
-            rows.cells = <float*>allocate(memory, n * n_lanes * 4)
+            rows.lanes = <uint32_t*>allocate(memory, n * 4)
+            rows.cells = <float*>allocate(memory, n * TILE * 4)
             rows.scale = <float*>allocate(memory, n * 4)
         tile.offsets = <float*>allocate(memory, n_outputs * 4)
         tile.true_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
         tile.false_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
-        tile.weights = <float*>allocate(memory, 2 * n_outputs * n_lanes * 4)
+        tile.weights = <float*>allocate(memory, 2 * n_outputs * TILE * 4)
         tile.normaliser_steps = <float*>allocate(memory, band * 4)
         tile.paces = <float*>allocate(memory, (band + n_outputs) * 4)
         tile.products.terms = <int*>allocate(memory, (band + n_outputs) * sizeof(int))
@@ -117,25 +116,24 @@ cdef class Trainer:
 
     cdef void reserve_draws(self, Py_ssize_t n_tokens) except *:
         cdef Draws* draws = &self.tile.draws
-        cdef Py_ssize_t n_tiles = n_tokens // self.tile.products.n_lanes + 2
+        cdef Py_ssize_t n_tiles = n_tokens // TILE + 2
         memory = []
         draws.words = <int32_t*>allocate(memory, n_tokens * 4)
         draws.starts = <int32_t*>allocate(memory, n_tokens * 4)
         draws.stops = <int32_t*>allocate(memory, n_tokens * 4)
-        draws.cuts = <float*>allocate(memory, (n_tokens + MAX_LANES) * 4)
+        draws.cuts = <float*>allocate(memory, (n_tokens + TILE) * 4)
         draws.noise = <int32_t*>allocate(memory, n_tiles * self.tile.model.n_noise * 4)
         self.draw_memory, self.max_tokens = memory, n_tokens
 
     cdef Py_ssize_t n_noise_words(self) noexcept nogil:
-        cdef Py_ssize_t n_lanes = self.tile.products.n_lanes
-        return (self.tile.draws.n + n_lanes - 1) // n_lanes * self.tile.model.n_noise
+        return (self.tile.draws.n + TILE - 1) // TILE * self.tile.model.n_noise
 
     cdef bint train_tiles(self, double first_rate, double last_rate) noexcept nogil:
         cdef Tile* tile = &self.tile
         cdef const int32_t* noise = tile.draws.noise
         tile.first = 0
         while tile.first < tile.draws.n and not self.halt[0]:
-            tile.n = min(tile.products.n_lanes, tile.draws.n - tile.first)
+            tile.n = min(TILE, tile.draws.n - tile.first)
             tile.rate = first_rate + (last_rate - first_rate) * tile.first / tile.draws.n
             if not train_tile(tile, noise):
                 return False
