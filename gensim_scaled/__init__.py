@@ -1,6 +1,7 @@
 """A drop-in replacement for gensim's Word2Vec that trains better vectors, many times sooner."""
 
 from gensim_scaled._dispatch import instruction_set, instruction_sets
+from gensim_scaled._patch import patch, unpatch
 from gensim_scaled.word2vec import Word2Vec
 
-__all__ = ["Word2Vec", "instruction_set", "instruction_sets"]
+__all__ = ["Word2Vec", "instruction_set", "instruction_sets", "patch", "unpatch"]

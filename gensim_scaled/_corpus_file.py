@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import os
 from collections.abc import Iterator
+from typing import Any
 
 import smart_open
 from gensim.models.word2vec import LineSentence
@@ -76,7 +77,7 @@ class TextFile:
             raise
 
 
-def as_text_file(corpus: object) -> TextFile | None:
+def as_text_file(corpus: Any) -> TextFile | None:
     """Return the file behind a corpus, if reading it natively gives the same sentences."""
     if (
         type(corpus) is LineSentence

@@ -153,7 +153,7 @@ class Epoch:
         report_delay: float = 1.0,
         check_totals: bool = True,
     ) -> tuple[int, int, int]:
-        """Read a corpus here while workers train it. Returns effective words, raw words, batches."""
+        """Read a corpus here while workers train it. Returns what `_train_epoch` does."""
 
         def share[Job](jobs: Iterable[Job], work: Callable[[Iterator[Job]], object]) -> None:
             jobs = self.reporting(jobs, report_delay)

@@ -37,4 +37,4 @@ def offsets(
     total = frequencies.sum()
     prior = frequencies / total if objective == "scaled" and total > 0 else 1 / len(noise)
     ratio = np.clip(prior / noise, np.exp(-MAX_LOG_RATIO), np.exp(MAX_LOG_RATIO))
-    return np.log(ratio / negative).astype(np.float32)
+    return np.array(np.log(ratio / negative), np.float32)

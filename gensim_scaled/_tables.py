@@ -71,7 +71,9 @@ def read_tables(model: Word2Vec) -> Tables:
     if model.negative < 0:
         raise ValueError(f"negative must be 0 or more; got {model.negative}")
     if not np.isfinite([model.alpha, model.min_alpha]).all():
-        raise ValueError(f"alpha and min_alpha must be finite; got {model.alpha}, {model.min_alpha}")
+        raise ValueError(
+            f"alpha and min_alpha must be finite; got {model.alpha}, {model.min_alpha}"
+        )
     vectors = weights(model.wv, "vectors", table_shape(model))
     locks = np.array(getattr(model.wv, "vectors_lockf", 1), np.float32, ndmin=1)
     if locks.ndim != 1 or not len(locks) or not np.isfinite(locks).all():
@@ -100,7 +102,8 @@ def shaped(name: str, array: Any, shape: tuple[int, ...]) -> NDArray[Any]:
             f"{name} {found}, but the vocabulary needs shape {shape}; "
             "to add words, use build_vocab(update=True)"
         )
-    return np.asanyarray(array)
+    checked: NDArray[Any] = np.asanyarray(array)
+    return checked
 
 
 def weights(owner: object, name: str, shape: tuple[int, ...]) -> Floats:
@@ -152,7 +155,9 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     return Noise(
         negative=int(model.negative),
         syn1neg=syn1neg,
-        normalisers=weights(model, "normalisers", shape[:1]) if model.objective == "scaled" else None,
+        normalisers=weights(model, "normalisers", shape[:1])
+        if model.objective == "scaled"
+        else None,
         words=words,
         cum_table=cum_table,
         guide=guide,

@@ -33,6 +33,6 @@ def paces(frequencies: NDArray[np.float64], sg: bool) -> NDArray[np.float64]:
 
 
 def batch_size(vector_size: int, window: int, negative: int) -> int:
-    """Return the tokens in a batch: enough work to hide the hand-over, and at least gensim's job."""
+    """Return the tokens in a batch: enough to hide the hand-over, and at least gensim's job."""
     cost = vector_size * (2 * window + count_noise_words(negative))
     return min(max(200_000_000 // cost, 10_000), 100_000)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -70,7 +70,7 @@ def keep_chances(counts: NDArray[Any], sample: float | None) -> NDArray[np.float
 
 
 def enter_words(
-    wv: KeyedVectors, words: list[Hashable], counts: NDArray[Any], chances: NDArray[np.float64]
+    wv: KeyedVectors, words: Sequence[Hashable], counts: NDArray[Any], chances: NDArray[np.float64]
 ) -> None:
     """Append the words that are new, add to every word's count, and set its `sample_int`."""
     new = list(itertools.filterfalse(wv.key_to_index.__contains__, words))
@@ -105,7 +105,11 @@ def prepare_vocab(
     else:
         kept = np.array([keep_vocab_item(*item, least, trim_rule) for item in raw.items()], bool)
     words, counts = list(itertools.compress(raw, kept.tolist())), all_counts[kept]
-    n_dropped, total, raw_total = len(raw) - len(words), counts.sum().item(), all_counts.sum().item()
+    n_dropped, total, raw_total = (
+        len(raw) - len(words),
+        counts.sum().item(),
+        all_counts.sum().item(),
+    )
 
     if update:
         logger.info("Updating model with new vocabulary")

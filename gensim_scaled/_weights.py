@@ -21,7 +21,9 @@ def table_shape(model: Word2Vec) -> tuple[int, int]:
     return len(model.wv), model.wv.vector_size
 
 
-def random_table(model: Word2Vec, random: np.random.Generator, spread: float) -> NDArray[np.float32]:
+def random_table(
+    model: Word2Vec, random: np.random.Generator, spread: float
+) -> NDArray[np.float32]:
     """Return a row for each word, uniform in ±spread, in a table that starts on a cache line."""
     table: NDArray[np.float32] = zeros_aligned(table_shape(model), np.float32)
     random.random(dtype=np.float32, out=table)

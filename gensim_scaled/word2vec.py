@@ -76,7 +76,9 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
         file = as_text_file(sentences)
         # What max_vocab_size prunes depends on the order of the words, so that scan is serial.
         if file is None or self.max_vocab_size:
-            totals: tuple[int, int] = super()._scan_vocab(file or sentences, progress_per, trim_rule)
+            totals: tuple[int, int] = super()._scan_vocab(
+                file or sentences, progress_per, trim_rule
+            )
             return totals
         self.raw_vocab, n_words, n_sentences = count_words(
             file, count_workers(self.workers), progress_per
@@ -230,8 +232,8 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
         return model
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        _saving.check_format(state.get("format_version", _saving.FORMAT_VERSION))
-        vars(self).update(state)
+        _saving.check_format(state["format_version"])
+        self.__dict__.update(state)
 
     def _smart_save(self, fname: FileName, *args: Any, **kwargs: Any) -> None:
         with _saving.keeping_attributes(self, self.wv), _saving.staged(os.fspath(fname)) as name:

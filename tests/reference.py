@@ -148,6 +148,8 @@ class Reference:
                 cells = list(self.tree_cells(tile))
                 self.step(cells, self.syn1, np.zeros(n_words), rate, np.ones(n_words), np.inf)
             if self.model.negative:
-                learned = self.normalisers if self.model.objective == "scaled" else np.zeros(n_words)
+                learned = (
+                    self.normalisers if self.model.objective == "scaled" else np.zeros(n_words)
+                )
                 cells = list(self.noise_cells(tile, shared))
                 self.step(cells, self.syn1neg, learned, rate, self.paces, clip=1)

@@ -23,7 +23,9 @@ from gensim_scaled._native import text
 
 SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
 # Characters next to the spaces in their encodings, which a careless reader would take for them.
-NEAR_MISSES = list("\0\x08\x0e\x1b!\x84\x86\xa1\u1681\u200b\u2027\u202a\u2030\u2060\u3001\u4000\ufeff")
+NEAR_MISSES = list(
+    "\0\x08\x0e\x1b!\x84\x86\xa1\u1681\u200b\u2027\u202a\u2030\u2060\u3001\u4000\ufeff"
+)
 LETTERS = list("ab\xe9\u4e2d\U0001f600")
 
 

@@ -25,7 +25,9 @@ def test_descent_is_minus_the_gradient(mode, objective):
     twin = reference.Reference(model)
     # Only inner positions, so that each CBOW context has four words.
     tile = [twin.examples([0, 1, 2, 1, 3, 3, 4, 5, 0], at, cut=0) for at in range(2, 7)]
-    cells = list(twin.tree_cells(tile) if model.hs else twin.noise_cells(tile, np.array([0, 5, 0, 2])))
+    cells = list(
+        twin.tree_cells(tile) if model.hs else twin.noise_cells(tile, np.array([0, 5, 0, 2]))
+    )
     weights = rng.normal(size=(6, 3)), rng.normal(size=(6, 3)), rng.normal(size=6)
 
     slopes = [reference.slope(cell, *weights, mean=twin.mean) for cell in cells]
@@ -34,6 +36,8 @@ def test_descent_is_minus_the_gradient(mode, objective):
     n = 1 if model.sg else 4
     multiples = (n if twin.mean else 1 / n, 1, n)
     for array, step, multiple in zip(weights, steps, multiples, strict=True):
-        gradient = numerical_gradient(lambda: reference.loss(cells, *weights, mean=twin.mean), array)
+        gradient = numerical_gradient(
+            lambda: reference.loss(cells, *weights, mean=twin.mean), array
+        )
         assert np.abs(gradient).max() > 0.1
         np.testing.assert_allclose(step, -multiple * gradient, atol=1e-6)

@@ -25,7 +25,11 @@ FIXTURES = Path(__file__).parent / "data"
 def test_every_kind_of_copy_goes_on_training_alike(name, sep_limit, mode, tmp_path):
     model = small(TEXT, sample=1e-2, **MODES[mode])
     model.save(tmp_path / name, separately=["syn1neg", "normalisers"] if sep_limit == 1 else None)
-    copies = [Word2Vec.load(tmp_path / name), copy.deepcopy(model), pickle.loads(pickle.dumps(model))]
+    copies = [
+        Word2Vec.load(tmp_path / name),
+        copy.deepcopy(model),
+        pickle.loads(pickle.dumps(model)),
+    ]
     train(model, TEXT)
     for other in copies:
         train(other, TEXT)
@@ -141,7 +145,11 @@ def save_and_die(model, path, owner, name, n_calls):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize(
     ("owner", "name", "n_calls", "survivor"),
-    [(np, "save", 2, "old"), (os, "rename", 0, "old"), *((shutil, "move", n, "new") for n in (0, 2))],
+    [
+        (np, "save", 2, "old"),
+        (os, "rename", 0, "old"),
+        *((shutil, "move", n, "new") for n in (0, 2)),
+    ],
 )
 def test_a_killed_save_leaves_one_whole_model(owner, name, n_calls, survivor, tmp_path):
     path = tmp_path / "model"
