@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from gensim.models.word2vec_corpusfile import CythonVocab
 
-from gensim_scaled._threads import run_together
+from gensim_scaled._threads import counted_workers, run_together
 
 if TYPE_CHECKING:
     from gensim_scaled._corpus_file import FileName
@@ -21,10 +21,11 @@ JOB_HOOKS = (
     "_do_train_job",
     "_get_next_alpha",
     "_job_producer",
+    "_log_epoch_progress",
     "_raw_word_count",
     "_worker_loop",
 )
-FILE_HOOKS = ("_do_train_epoch", "_worker_loop_corpusfile")
+FILE_HOOKS = ("_do_train_epoch", "_log_epoch_progress", "_worker_loop_corpusfile")
 
 
 def overridden(model: object, base: type, names: Iterable[str]) -> bool:
@@ -57,11 +58,8 @@ def run_loop(
             queue.shutdown(immediate=True)
         epoch.halt()
 
-    setting, model.workers = model.workers, epoch.n_workers  # gensim's loop cannot count to -1
-    try:
+    with counted_workers(model):
         run_together(produce, [log, *workers], abort)
-    finally:
-        model.workers = setting
     epoch.check_not_empty(result[0][2])
     return result[0]
 

@@ -58,6 +58,8 @@ def staged(name: str) -> Iterator[str]:
     if path is None or (path.exists() and not path.is_file()) or not path.parent.is_dir():
         yield name
         return
+    if path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
+        raise PermissionError(f"{name} is write-protected")
     finish_saving(name)
     with tempfile.TemporaryDirectory(".saving", f".{path.name}.", path.parent) as folder:
         yield os.path.join(folder, path.name)
@@ -76,5 +78,6 @@ def keeping_attributes(*owners: object) -> Iterator[None]:
         yield
     finally:
         for owner, attributes in zip(owners, before, strict=True):
-            vars(owner).clear()
             vars(owner).update(attributes)
+            for name in vars(owner).keys() - attributes.keys():
+                delattr(owner, name)

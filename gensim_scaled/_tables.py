@@ -106,10 +106,10 @@ def shaped(name: str, array: Any, shape: tuple[int, ...]) -> NDArray[Any]:
     return checked
 
 
-def weights(owner: object, name: str, shape: tuple[int, ...]) -> Floats:
-    """Return an array to train in place, replacing it by a C-ordered float32 one if need be."""
+def weights(owner: object, name: str, shape: tuple[int, ...], to_train: bool = True) -> Floats:
+    """Return an array for native code, replacing it by a C-ordered float32 one if need be."""
     array = shaped(name, getattr(owner, name, None), shape)
-    if not array.flags.writeable:
+    if to_train and not array.flags.writeable:
         raise ValueError(f"{name} is read-only; to train a mapped model, load it with mmap='c'")
     if array.dtype.kind not in "fiu":
         raise TypeError(f"{name} must hold real numbers, such as float32; got dtype {array.dtype}")
@@ -151,7 +151,7 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     frequencies = read_frequencies(model)
     words = np.empty((shape[0], 2), np.float32)
     words[:, 0] = offsets(model.objective, model.negative, frequencies, cum_table)
-    words[:, 1] = paces(frequencies, model.sg)
+    words[:, 1] = paces(frequencies, model.sg, model.window)
     return Noise(
         negative=int(model.negative),
         syn1neg=syn1neg,
@@ -165,9 +165,9 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     )
 
 
-def read_tree(model: Word2Vec, shape: tuple[int, ...]) -> Tree:
+def read_tree(model: Word2Vec, shape: tuple[int, ...], to_train: bool = True) -> Tree:
     """Check and flatten the Huffman paths."""
-    syn1 = weights(model, "syn1", shape)
+    syn1 = weights(model, "syn1", shape, to_train)
     if shape[0] < 2:
         raise ValueError("hierarchical softmax needs a vocabulary of at least two words")
     points, codes = per_word(model, "point"), per_word(model, "code")

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from queue import Queue, ShutDown
+from typing import Any
 
 
 def count_workers(workers: int) -> int:
@@ -14,6 +15,16 @@ def count_workers(workers: int) -> int:
     if workers < 1:
         raise ValueError(f"workers must be at least 1, or -1 for all usable cores; got {workers}")
     return int(workers)
+
+
+@contextlib.contextmanager
+def counted_workers(model: Any) -> Iterator[None]:
+    """Give `model.workers` a plain number for gensim's own loops, which would hang on -1."""
+    setting, model.workers = model.workers, count_workers(model.workers)
+    try:
+        yield
+    finally:
+        model.workers = setting
 
 
 def run_together(

@@ -8,12 +8,23 @@ from numpy.typing import NDArray
 MAX_STEP = 0.5  # the most that one row's |rate * gradient| may total within a tile
 TYPICAL_COUNT = 200  # a word seen this often in an epoch moves at the plain rate
 PACE_RANGE = (0.5, 4.0)
-CBOW_PACE = 2.0  # CBOW makes one prediction at each position, where skip-gram makes several
+MAX_CBOW_PACE = 2.0
 
 
 def count_noise_words(negative: int) -> int:
-    """Return how many noise words a tile draws: 24 for 5 negatives, 40 for 25."""
+    """Return how many noise words an input word meets in a tile: 24 for 5 negatives, 40 for 25."""
     return 8 * round((10 + 6 * math.sqrt(negative)) / 8)
+
+
+def noise_sets(negative: int, sg: bool, window: int) -> tuple[int, int]:
+    """Return how many sets of noise words a tile draws, and the size of each.
+
+    In CBOW a word serves a run of positions. If those take turns at different sets, it meets them
+    all for the arithmetic of one. The wider the window, the more alike the positions' inputs are,
+    and the more sets they need.
+    """
+    size = count_noise_words(negative)
+    return (1, size) if sg else (2 if window < 8 else 4 if window < 16 else 8, size // 2)
 
 
 def output_spread(vector_size: int) -> float:
@@ -21,15 +32,16 @@ def output_spread(vector_size: int) -> float:
     return 0.6 / math.sqrt(vector_size)
 
 
-def paces(frequencies: NDArray[np.float64], sg: bool) -> NDArray[np.float64]:
+def paces(frequencies: NDArray[np.float64], sg: bool, window: int) -> NDArray[np.float64]:
     """Return each word's multiple of the learning rate, given how often an epoch trains it.
 
     Rare words get few steps, so these are longer; common ones shorter, which damps their noise.
     Where counts are low throughout, as invented ones often are, their mean is taken as typical.
+    CBOW's mean of several words is shorter than their rows, which longer steps make up for.
     """
     typical = min(TYPICAL_COUNT, frequencies.mean())
     paces: NDArray[np.float64] = np.sqrt((typical + 1e-9) / (frequencies + 1e-9)).clip(*PACE_RANGE)
-    return paces if sg else CBOW_PACE * paces
+    return paces if sg else min(math.sqrt(window), MAX_CBOW_PACE) * paces
 
 
 def batch_size(vector_size: int, window: int, negative: int) -> int:

@@ -18,8 +18,8 @@ from gensim_scaled._corpus_file import FileName, TextFile, as_text_file
 from gensim_scaled._counting import count_words
 from gensim_scaled._epoch import Epoch, Sentences
 from gensim_scaled._objective import Objective, check_objective, offsets
-from gensim_scaled._tables import read_frequencies
-from gensim_scaled._threads import count_workers
+from gensim_scaled._tables import read_frequencies, read_tree, weights
+from gensim_scaled._threads import count_workers, counted_workers
 from gensim_scaled._vocabulary import TrimRule
 
 logger = logging.getLogger("gensim.models.word2vec")
@@ -212,6 +212,14 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
             shares = np.exp(scores - scores.max())
             shares /= shares.sum()
         return [(self.wv.index_to_key[i], shares[i]) for i in argsort(shares, topn, reverse=True)]
+
+    def score(self, *args: Any, **kwargs: Any) -> Any:
+        """Return each sentence's log probability, by gensim's own code. This needs `hs`."""
+        if self.hs and len(self.wv):  # that code trusts the arrays too
+            vectors = weights(self.wv, "vectors", _weights.table_shape(self), to_train=False)
+            read_tree(self, vectors.shape, to_train=False)
+        with counted_workers(self):
+            return super().score(*args, **kwargs)
 
     def to_gensim(self) -> stock.Word2Vec:
         """Return a copy as a plain gensim model, which opens without this package."""

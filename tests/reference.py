@@ -82,7 +82,7 @@ class Reference:
                 "neg": np.zeros(len(p)),
             }[model.objective]
             pace = np.sqrt(min(200, counts.mean()) / counts).clip(0.5, 4)
-            self.paces = pace if model.sg else 2 * pace
+            self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
 
     def examples(self, sentence, at, cut):
         """One position's input words, and the words that it predicts with their weights."""
@@ -109,8 +109,11 @@ class Reference:
             yield from nodes.values()
 
     def noise_cells(self, tile, noise):
+        n_sets = (
+            1 if self.model.sg else 2 ** (1 + (self.model.window >= 8) + (self.model.window >= 16))
+        )
         for lane, (context, targets) in enumerate(tile):
-            seen = noise if self.model.sg else np.split(noise, 2)[lane // 4 % 2]
+            seen = np.split(noise, n_sets)[lane // 4 % n_sets]
             share = sum(weight for _, weight in targets) * self.model.negative / len(seen)
             for word, weight in targets:
                 yield Cell(context, word, weight, 0, self.offsets[word])

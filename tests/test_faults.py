@@ -154,6 +154,23 @@ def test_unusable_tables(name, value):
         train(model, TEXT)
 
 
+def test_score_checks_its_arrays_too():
+    model = small(TEXT, hs=1)
+    expected = model.score(TEXT, len(TEXT))
+    model.wv.vectors = read_only(model.wv.vectors.astype(np.float64))
+    np.testing.assert_array_equal(model.score(TEXT, len(TEXT)), expected)
+    model.syn1 = model.syn1[:1]
+    with pytest.raises(ValueError, match="syn1"):
+        model.score(TEXT, len(TEXT))
+
+
+def test_a_rate_that_overflows():
+    model = prepared(TEXT)
+    with pytest.raises(FloatingPointError, match="learning rate"):
+        train(model, TEXT[:1], start_alpha=1e300)
+    assert np.isfinite(model.wv.vectors).all()
+
+
 def test_rows_and_nodes_out_of_range():
     model = prepared(TEXT, hs=1)
     model.wv.key_to_index["w1"] = 10**6

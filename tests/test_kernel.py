@@ -59,6 +59,7 @@ def test_vector_sizes(isa, sg, size):
     "options",
     [
         {"window": 1},
+        {"window": 9},
         {"window": 40},
         {"window": 10**6},
         {"window": 3, "shrink_windows": False},

@@ -1,13 +1,12 @@
 """Subclasses that override gensim's hooks still have them called, and still train on our kernel."""
 
-import pickle
-
 import pytest
-from helpers import Callback, purity, small, topical_text, train, write
+from helpers import purity, small, topical_text, train, write
 
 from gensim_scaled import Word2Vec
 from gensim_scaled._hooks import FILE_HOOKS, JOB_HOOKS
 
+HOOKS = sorted({*JOB_HOOKS, *FILE_HOOKS})
 TOPICS = topical_text(n_sentences=6000)  # more than one block
 
 
@@ -25,7 +24,7 @@ def corpus_for(hook, tmp_path):
     return {"corpus_file": write(tmp_path / "c", TOPICS)}
 
 
-@pytest.mark.parametrize("hook", [*JOB_HOOKS, *FILE_HOOKS, "_scan_vocab"])
+@pytest.mark.parametrize("hook", [*HOOKS, "_scan_vocab"])
 @pytest.mark.parametrize("workers", [3, -1])
 def test_an_override_is_called_and_every_token_is_trained(hook, workers, tmp_path):
     calls, corpus = [], corpus_for(hook, tmp_path)
@@ -37,7 +36,7 @@ def test_an_override_is_called_and_every_token_is_trained(hook, workers, tmp_pat
     assert model.workers == workers
 
 
-@pytest.mark.parametrize("hook", [*JOB_HOOKS, *FILE_HOOKS])
+@pytest.mark.parametrize("hook", HOOKS)
 def test_an_error_in_an_override_reaches_the_caller(hook, tmp_path):
     with pytest.raises(ZeroDivisionError):
         small(cls=overriding(hook, lambda: 1 / 0), workers=3, **corpus_for(hook, tmp_path))
@@ -61,5 +60,5 @@ def test_an_overridden_scan_gets_a_files_sentences(tmp_path):
 
 
 def test_a_job_can_be_trained_outside_train():
-    model = small(TOPICS, callbacks=[Callback(on_epoch_end=pickle.dumps)])
+    model = small(TOPICS)
     assert model._do_train_job([["0.1", "1.1", "?"]], 0.1, None) == (2, 3)

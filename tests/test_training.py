@@ -208,7 +208,7 @@ def test_predictions_estimate_what_gensims_do(objective):
 
 
 def test_score_prefers_a_sentence_on_one_topic():
-    model = small(TOPICS, hs=1, negative=0)
+    model = small(TOPICS, hs=1, negative=0, workers=-1)
     likely, unlikely = model.score([["1.0", "1.1", "1.2"], ["1.0", "2.1", "3.2"]], 2)
     assert likely > unlikely + 1
 

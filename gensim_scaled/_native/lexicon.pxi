@@ -55,7 +55,9 @@ cdef class Lexicon:
 
     def __init__(self, words=()):
         """Number these words by position. Any that a text file cannot hold never match."""
-        spelled = [key.encode(errors="surrogatepass") if isinstance(key, str) else b"" for key in words]
+        spelled = [
+            key.encode(errors="surrogatepass") if isinstance(key, str) else b"" for key in words
+        ]
         self.spellings, self.starts = np.zeros(0, np.uint8), np.zeros(1, np.int64)
         self.reserve(len(spelled), sum(map(len, spelled)))
         cdef bytes word
@@ -103,7 +105,9 @@ cdef class Lexicon:
             index = index + 1 & self.n_slots - 1
             slot = self.slots + index
 
-    cdef inline Slot* search(self, Slot* key, const uint8_t* word, Py_ssize_t length) noexcept nogil:
+    cdef inline Slot* search(
+        self, Slot* key, const uint8_t* word, Py_ssize_t length
+    ) noexcept nogil:
         make_key(key, word, length)
         return self.find(key, self.home(key), word, length)
 

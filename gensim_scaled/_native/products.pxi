@@ -9,6 +9,7 @@
 cdef enum:
     TILE = 32  # lanes, and the bits of a lane mask
     GROUP = 4
+    N_GROUPS = 8
     MAX_AHEAD = 256
 
 
@@ -155,7 +156,8 @@ cdef inline void mix_strip(
     for i in range(GROUP):
         row, factor = mix.targets[i], splat(mix.scale[i])
         for v in range(n_vectors):  # all loads come first, so that an overlap is not added twice
-            values[v] = factor * sums[i][v] + (load_some(row + columns[v], n) if mix.add else splat(0))
+            values[v] = load_some(row + columns[v], n) if mix.add else splat(0)
+            values[v] += factor * sums[i][v]
         for v in range(n_vectors):
             if n:
                 store_first(row + columns[v], values[v], n)

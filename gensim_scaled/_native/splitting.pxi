@@ -24,22 +24,25 @@ cdef inline uint64_t load64(const uint8_t* text) noexcept nogil:
 
 cdef inline uint64_t pack_flags(const uint8_t* flags, int bit) noexcept nogil:
     """Collect one bit from each of 64 bytes. The product moves eight of them into its top byte."""
-    cdef uint64_t bits = 0
+    cdef uint64_t eight, bits = 0
     cdef int i
     for i in range(8):
-        bits |= ((load64(flags + 8 * i) >> bit & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56) << 8 * i
+        eight = load64(flags + 8 * i) >> bit & 0x0101010101010101ULL
+        bits |= (eight * 0x0102040810204080ULL >> 56) << 8 * i
     return bits
 
 
 cdef inline int wide_space(const uint8_t* text) noexcept nogil:
-    """The length of the multi-byte space that starts here, or 0. The first byte is C2 or E1 to E3."""
+    """The length of the space that starts at this byte, which is C2 or E1 to E3; or 0."""
     cdef uint32_t code
     if text[0] == 0xC2:
         return 2 if text[1] == 0x85 or text[1] == 0xA0 else 0
     if text[1] & 0xC0 != 0x80 or text[2] & 0xC0 != 0x80:
         return 0
     code = (text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | text[2] & 0x3F
-    return 3 if 0x2000 <= code <= 0x200A or code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000) else 0
+    if 0x2000 <= code <= 0x200A or code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000):
+        return 3
+    return 0
 
 
 cdef Py_ssize_t find_edges(uint8_t* text, Py_ssize_t length, int32_t* edges) noexcept nogil:

@@ -26,7 +26,7 @@ cdef class Encoder:
     With `learn`, it adds new words to the lexicon, which no other thread may then use.
     """
 
-    cdef readonly Lexicon lexicon
+    cdef Lexicon lexicon
     cdef Splitter splitter
     cdef bint learn
     cdef Py_ssize_t n_strange  # bytes of the block's unknown tokens, moved to its front
@@ -95,7 +95,7 @@ def measure(const int32_t[::1] stream):
 
 
 def regroup(streams, Py_ssize_t size):
-    """Cut streams where `encode_sentences` would, so that a file's layout does not affect training."""
+    """Cut streams where `encode_sentences` would, so that a file's layout has no effect."""
     cdef const int32_t[::1] view
     cdef Py_ssize_t last
     rest = np.empty(0, np.int32)
@@ -112,7 +112,7 @@ def regroup(streams, Py_ssize_t size):
 
 
 def tally(const int32_t[::1] stream, counts, Py_ssize_t n_words):
-    """Add a stream's words to their counts. Returns the counts, grown if need be, and its sentences."""
+    """Add a stream's words to their counts. Returns them, grown if need be, and its sentences."""
     counts = grown(counts, n_words)
     cdef int64_t[::1] view = counts
     cdef Py_ssize_t i, n_sentences = 0
@@ -136,7 +136,7 @@ def encode_sentences(sentences, key_to_index, Py_ssize_t n_words, Py_ssize_t siz
             if found is None:
                 number = UNKNOWN
             elif not 0 <= (number := found) < n_words:
-                raise ValueError(f"wv.key_to_index puts {token!r} in row {found}, but there are {n_words} rows")
+                raise ValueError(f"wv.key_to_index puts {token!r} in row {found} of {n_words}")
             if n + 2 > stream.shape[0]:
                 stream = grown(stream.base, n + 2)
             stream[n] = number

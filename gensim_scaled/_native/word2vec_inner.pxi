@@ -14,6 +14,10 @@ from gensim_scaled import _tuning
 include "products.pxi"
 include "draws.pxi"
 include "tile.pxi"
+include "outputs.pxi"
+include "gradients.pxi"
+include "inputs.pxi"
+include "step.pxi"
 
 
 cdef void* address(array):
@@ -29,6 +33,14 @@ cdef void* allocate(list owners, Py_ssize_t n_bytes) except NULL:
     block = np.zeros(n_bytes + 192, np.uint8)
     owners.append(block)
     return <void*>(<size_t>address(block) + 63 & ~<size_t>63)
+
+
+cdef void allocate_rows(list owners, Rows* rows, Py_ssize_t n) except *:
+    rows.data = <float**>allocate(owners, n * sizeof(float*))
+    rows.number = <int32_t*>allocate(owners, n * 4)
+    rows.lanes = <uint32_t*>allocate(owners, n * 4)
+    rows.cells = <float*>allocate(owners, n * TILE * 4)
+    rows.scale = <float*>allocate(owners, n * 4)
 
 
 @cython.final
@@ -62,9 +74,10 @@ cdef class Trainer:
             model.syn1neg = <float*>address(noise.syn1neg)
             model.normalisers = <float*>address(noise.normalisers)
             model.words = <Word*>address(noise.words)
-            model.n_noise = _tuning.count_noise_words(noise.negative)
-            model.noise_weight = noise.negative / (model.n_noise if model.sg else model.n_noise // 2)
-            self.cum_table, self.noise_total = <uint32_t*>address(noise.cum_table), noise.cum_table.max()
+            model.n_sets, set_size = _tuning.noise_sets(noise.negative, tables.sg, tables.window)
+            model.n_noise, model.noise_weight = model.n_sets * set_size, noise.negative / set_size
+            self.cum_table = <uint32_t*>address(noise.cum_table)
+            self.noise_total = self.cum_table[len(noise.cum_table) - 1]
             self.guide, self.guide_shift = <int32_t*>address(noise.guide), noise.guide_shift
         if (tree := tables.tree) is not None:
             model.syn1 = <float*>address(tree.syn1)
@@ -86,20 +99,14 @@ cdef class Trainer:
         cdef Tile* tile = &self.tile
         cdef Py_ssize_t band = TILE + 2 * reach + GROUP
         cdef Py_ssize_t n_outputs = band if tile.model.sg else TILE
-        cdef Rows* rows
-        cdef Py_ssize_t n, distance
+        cdef Py_ssize_t distance
         cdef float* by_distance
         if self.tables.tree is not None:
             n_outputs *= max(self.tables.tree.depth, 1)
         n_outputs += tile.model.n_noise + 2 * GROUP
         memory = []
-        for n in range(2):
-            rows, n = (&tile.outputs if n else &tile.context), (n_outputs if n else band)
-            rows.data = <float**>allocate(memory, n * sizeof(float*))
-            rows.number = <int32_t*>allocate(memory, n * 4)
-            rows.lanes = <uint32_t*>allocate(memory, n * 4)
-            rows.cells = <float*>allocate(memory, n * TILE * 4)
-            rows.scale = <float*>allocate(memory, n * 4)
+        allocate_rows(memory, &tile.context, band)
+        allocate_rows(memory, &tile.outputs, n_outputs)
         tile.offsets = <float*>allocate(memory, n_outputs * 4)
         tile.true_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
         tile.false_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
@@ -170,13 +177,13 @@ cdef class Trainer:
             finite = self.train_tiles(first_rate, last_rate)
         if not finite:
             raise FloatingPointError(
-                "training stopped: the model's weights hold values that are not finite "
+                "training stopped: the model's weights or learning rate are not finite "
                 "(NaN or infinity), or are too large to multiply"
             )
         return tile.draws.n_effective, tile.loss
 
     def last_draws(self):
-        """The last batch's surviving words, noise words and window cuts, from which it can be replayed."""
+        """The last batch's surviving words, noise words and window cuts, to replay it."""
         cdef Draws* draws = &self.tile.draws
         return (
             [draws.words[i] for i in range(draws.n)],

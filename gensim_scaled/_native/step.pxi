@@ -1,0 +1,63 @@
+# One training step on a tile.
+
+cdef bint descend(
+    Tile* tile, const Word* paced, float* normalisers, float max_false
+) noexcept nogil:
+    """Step on the listed outputs. False, with nothing written, if a score is not finite."""
+    cdef Rows* outputs = &tile.outputs
+    if tile.model.sg:
+        copy_inputs(tile, normalisers)
+    else:
+        average_inputs(tile, normalisers)
+    score(&tile.products, outputs, tile.inputs)
+    if not (
+        differentiate(tile, max_false, True) if tile.model.compute_loss
+        else differentiate(tile, max_false, False)
+    ):
+        return False
+    if tile.model.sg:
+        update_inputs(tile, paced, normalisers)
+    else:
+        update_context(tile, paced, normalisers)
+    limit_steps(tile, paced, outputs.number, outputs.scale, outputs.n)
+    scatter(&tile.products, outputs, tile.inputs)
+    return True
+
+
+cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
+    """Queue for prefetching the rows that the next tile adds to this one's."""
+    cdef const Model* model = &tile.model
+    cdef Products* products = &tile.products
+    cdef Py_ssize_t size = products.size, i
+    cdef Py_ssize_t start = tile.first + tile.n, stop = min(start + TILE, tile.draws.n)
+    cdef Py_ssize_t wide_start = band_stop(tile), wide_stop = tile.draws.stops[stop - 1]
+    cdef const int32_t* words = tile.draws.words
+    while products.n_ahead:
+        prefetch_row(products)
+    if model.syn1neg and start < stop:
+        for i in range(model.n_noise):
+            expect(products, model.syn1neg + noise[i] * size)
+            prefetch(model.words + noise[i])
+        for i in range(wide_start if model.sg else start, wide_stop if model.sg else stop):
+            expect(products, model.syn1neg + words[i] * size)
+            prefetch(model.words + words[i])
+    for i in range(start if model.sg else wide_start, stop if model.sg else wide_stop):
+        expect(products, model.vectors + words[i] * size)
+        if model.words:
+            prefetch(model.words + words[i])
+        if model.normalisers:
+            prefetch(model.normalisers + words[i])
+
+
+cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
+    """Train one tile, given its noise words and, after them, the next tile's."""
+    expect_next_tile(tile, noise + tile.model.n_noise)
+    if tile.model.syn1:
+        list_nodes(tile)
+        if not descend(tile, NULL, NULL, INFINITY):
+            return False
+    if tile.model.syn1neg:
+        list_words(tile, noise)
+        # A shared noise word stands for many, so its gradient is clipped to what one could give.
+        return descend(tile, tile.model.words, tile.model.normalisers, 1)
+    return True
