@@ -105,6 +105,7 @@ def owner_of(model, name):
         lambda array: array.astype(str),
         read_only,
     ],
+    ids=["too long", "three axes", "complex", "text", "read-only"],
 )
 def test_unusable_weights(name, spoil):
     model = prepared(TEXT, hs=1)
@@ -124,6 +125,7 @@ def test_unusable_weights(name, spoil):
         lambda array: np.repeat(array, 2, axis=0)[::2],
         np.asfortranarray,
     ],
+    ids=["float64", "big-endian", "list", "strided", "Fortran"],
 )
 def test_other_layouts_train_alike(name, recast):
     model, twin = small(TEXT, hs=1), small(TEXT, hs=1)
