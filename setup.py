@@ -6,7 +6,14 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 # These allow fused multiply-adds but, unlike -ffast-math, keep NaN and infinity detectable.
-FLAGS = ["-O3", "-g0", "-funroll-loops", "-ffp-contract=fast", "-fno-trapping-math"]
+FLAGS = [
+    "-O3",
+    "-g0",
+    "-funroll-loops",
+    "-ffp-contract=fast",
+    "-fno-trapping-math",
+    "-fno-math-errno",
+]
 # The register blocks unroll only if they are inlined where their sizes are constants.
 ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_STEP = 0.5  # the most that one row's |rate * gradient| may total within a tile
+MAX_STEP = 0.5  # the limit on one row's |rate * gradient| within a tile
 TYPICAL_COUNT = 200  # a word seen this often in an epoch moves at the plain rate
 PACE_RANGE = (0.5, 4.0)
 MAX_CBOW_PACE = 2.0

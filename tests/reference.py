@@ -4,7 +4,8 @@ A cell is one input (a position) against one output row. `true` and `false` say 
 false examples it stands for.
 """
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,9 @@ class Cell:
     true: float
     false: float
     offset: float = 0.0
+    # A row can fill several slots of a tile: one for each position or noise draw that brings it.
+    context_slots: tuple = ()
+    output_slot: object = None
 
 
 def input_of(cell, vectors, mean):
@@ -84,55 +88,57 @@ class Reference:
             pace = np.sqrt(min(200, counts.mean()) / counts).clip(0.5, 4)
             self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
 
-    def examples(self, sentence, at, cut):
-        """One position's input words, and the words that it predicts with their weights."""
+    def examples(self, sentence, at, cut, start=0):
+        """One position's inputs, and the words that it predicts with their weights, by position."""
         window, shrink = self.model.window, self.model.shrink_windows
-        near = [
-            (word, (window - abs(i - at) + 1) / window if shrink else 1)
+        near = {
+            start + i: (word, (window - abs(i - at) + 1) / window if shrink else 1)
             for i, word in enumerate(sentence)
             if 0 < abs(i - at) <= window
-        ]
+        }
         if self.model.sg:
-            return [sentence[at]], near
-        return [word for word, weight in near if weight > cut], [(sentence[at], 1)]
+            return {start + at: sentence[at]}, near
+        context = {position: word for position, (word, weight) in near.items() if weight > cut}
+        return context, {start + at: (sentence[at], 1)}
 
     def tree_cells(self, tile):
         """A position meets each node once, however many of its targets lie below that node."""
         paths = self.model.wv.expandos
         for context, targets in tile:
-            nodes = {}
-            for word, weight in targets:
+            nodes, words, slots = {}, list(context.values()), tuple(context)
+            for word, weight in targets.values():
                 for node, code in zip(paths["point"][word], paths["code"][word], strict=True):
-                    cell = nodes.setdefault(node, Cell(context, node, 0, 0))
+                    cell = nodes.setdefault(node, Cell(words, node, 0, 0, 0, slots))
                     cell.true += weight * (code == 0)
                     cell.false += weight * (code == 1)
             yield from nodes.values()
 
     def noise_cells(self, tile, noise):
-        n_sets = (
-            1 if self.model.sg else 2 ** (1 + (self.model.window >= 8) + (self.model.window >= 16))
-        )
+        window = self.model.window
+        n_sets = 1 if self.model.sg else 2 if window < 8 else 4 if window < 16 else 8
         for lane, (context, targets) in enumerate(tile):
-            seen = np.split(noise, n_sets)[lane // 4 % n_sets]
-            share = sum(weight for _, weight in targets) * self.model.negative / len(seen)
-            for word, weight in targets:
-                yield Cell(context, word, weight, 0, self.offsets[word])
-            for word in seen:
-                yield Cell(context, word, 0, share, self.offsets[word])
+            words, slots = list(context.values()), tuple(context)
+            draws = np.split(np.arange(len(noise)), n_sets)[lane // 4 % n_sets]
+            share = sum(weight for _, weight in targets.values()) * self.model.negative / len(draws)
+            for position, (word, weight) in targets.items():
+                yield Cell(words, word, weight, 0, self.offsets[word], slots, position)
+            for draw, word in zip(draws, noise[draws], strict=True):
+                yield Cell(words, word, 0, share, self.offsets[word], slots, ("noise", draw))
 
     def step(self, cells, outputs, normalisers, rate, paces, clip):
         weights = self.vectors, outputs, normalisers
         self.loss += loss(cells, *weights, mean=self.mean)
         slopes = [rate * slope(cell, *weights, mean=self.mean, clip=clip) for cell in cells]
         to_inputs, to_outputs, to_normalisers = descent(cells, slopes, *weights[:2], self.mean)
-        moved_in, moved_out = Counter(), Counter()
+        moved_in, moved_out = defaultdict(Counter), defaultdict(Counter)
         for cell, amount in zip(cells, slopes, strict=True):
-            moved_out[cell.output] += abs(amount)
-            for word in cell.context:
-                moved_in[word] += abs(amount)
+            moved_out[cell.output][cell.output_slot] += abs(amount)
+            for word, slot in zip(cell.context, cell.context_slots, strict=True):
+                moved_in[word][slot] += abs(amount)
 
         def limited(moved, row):
-            return min(paces[row], MAX_STEP / moved[row]) if moved[row] else 0
+            length = math.hypot(*moved[row].values())
+            return min(paces[row], MAX_STEP / length) if length else 0
 
         for word in moved_in:
             self.vectors[word] += limited(moved_in, word) * self.locks[word] * to_inputs[word]
@@ -141,8 +147,11 @@ class Reference:
             outputs[row] += limited(moved_out, row) * to_outputs[row]
 
     def train(self, sentences, noise, cuts, first_rate, last_rate):
-        places = [(words, at) for words in sentences if len(words) > 1 for at in range(len(words))]
-        examples = [self.examples(*place, cut) for place, cut in zip(places, cuts, strict=True)]
+        examples = []
+        for words in sentences:
+            start = len(examples)
+            for at in range(len(words) if len(words) > 1 else 0):
+                examples.append(self.examples(words, at, cuts[start + at], start))
         starts, n_words = range(0, len(examples), TILE), len(self.vectors)
         for start, shared in zip(starts, np.split(np.array(noise), len(starts)), strict=True):
             tile = examples[start : start + TILE]

@@ -64,12 +64,13 @@ cdef void limit_steps(
     """Replace each slot's summed |step| by its word's pace, or less if its row would pass max_step.
 
     A tile can hold one row many times. Its updates all start from the same old value, so their
-    plain sum overshoots where word2vec's one-by-one updates would not.
+    plain sum overshoots where word2vec's one-by-one updates would not. The slots partly cancel,
+    so they are added as the sides of a right angle; their plain total would stall a tiny vocabulary.
     """
     cdef vec pace, limit = splat(tile.model.max_step)
     cdef int i
     for i in range(n):
-        tile.totals[<uint32_t>numbers[i] % N_BUCKETS] += steps[i]
+        tile.totals[<uint32_t>numbers[i] % N_BUCKETS] += steps[i] * steps[i]
         tile.paces[i] = words[numbers[i]].pace if words else 1
     for i in range(n):
         steps[i] = tile.totals[<uint32_t>numbers[i] % N_BUCKETS]
@@ -77,7 +78,7 @@ cdef void limit_steps(
         tile.totals[<uint32_t>numbers[i] % N_BUCKETS] = 0
     for i from 0 <= i < n by WIDTH:
         pace = load(tile.paces + i)
-        store(steps + i, pace * limit / larger(pace * load(steps + i), limit))
+        store(steps + i, pace * limit / larger(pace * root(load(steps + i)), limit))
 
 
 cdef inline float lock(const Model* model, int32_t word) noexcept nogil:

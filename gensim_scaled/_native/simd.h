@@ -1,5 +1,6 @@
 /* Vector primitives, at the width that the compiler's flags allow. Needs GCC or Clang. */
 #pragma once
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -51,6 +52,7 @@ PRIMITIVE vec load_first(const float *p, int n) { return _mm512_maskz_loadu_ps((
 PRIMITIVE void store_first(float *p, vec v, int n) { _mm512_mask_storeu_ps(p, (1 << n) - 1, v); }
 PRIMITIVE vec smaller(vec a, vec b) { return _mm512_min_ps(a, b); }
 PRIMITIVE vec larger(vec a, vec b) { return _mm512_max_ps(a, b); }
+PRIMITIVE vec root(vec v) { return _mm512_sqrt_ps(v); }
 #define EVEN(a, b) _mm512_shuffle_ps(a, b, 0x88)
 #define ODD(a, b) _mm512_shuffle_ps(a, b, 0xdd)
 PRIMITIVE quad add_quads(vec v) {
@@ -63,6 +65,7 @@ PRIMITIVE vec load_first(const float *p, int n) { return _mm256_maskload_ps(p, F
 PRIMITIVE void store_first(float *p, vec v, int n) { _mm256_maskstore_ps(p, FIRST(n), v); }
 PRIMITIVE vec smaller(vec a, vec b) { return _mm256_min_ps(a, b); }
 PRIMITIVE vec larger(vec a, vec b) { return _mm256_max_ps(a, b); }
+PRIMITIVE vec root(vec v) { return _mm256_sqrt_ps(v); }
 #define EVEN(a, b) _mm256_shuffle_ps(a, b, 0x88)
 #define ODD(a, b) _mm256_shuffle_ps(a, b, 0xdd)
 PRIMITIVE quad add_quads(vec v) { return _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1); }
@@ -78,6 +81,7 @@ PRIMITIVE void store_first(float *p, vec v, int n) {
 PRIMITIVE vec blend(ivec mask, vec a, vec b) { return (vec)((mask & (ivec)a) | (~mask & (ivec)b)); }
 PRIMITIVE vec smaller(vec a, vec b) { return blend(a < b, a, b); }
 PRIMITIVE vec larger(vec a, vec b) { return blend(a > b, a, b); }
+PRIMITIVE vec root(vec v) { return (vec){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])}; }
 #define EVEN(a, b) ((vec){a[0], a[2], b[0], b[2]})
 #define ODD(a, b) ((vec){a[1], a[3], b[1], b[3]})
 PRIMITIVE quad add_quads(vec v) { return v; }

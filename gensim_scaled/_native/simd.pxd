@@ -21,6 +21,7 @@ cdef extern from "simd.h" nogil:
     vec magnitude(vec v)
     vec smaller(vec a, vec b)
     vec larger(vec a, vec b)
+    vec root(vec v)
     vec exponential(vec x)
 
 cdef extern from * nogil:
