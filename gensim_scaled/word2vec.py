@@ -133,6 +133,14 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
         else:
             super()._check_corpus_sanity(corpus_iterable, corpus_file, passes)
 
+    def _check_training_sanity(self, *args: Any, **kwargs: Any) -> None:
+        if not self.wv.key_to_index and self.raw_vocab is not None:
+            raise RuntimeError(
+                "you must first build vocabulary before training the model: the corpus had "
+                f"{self.corpus_total_words} words, and min_count={self.min_count} left none"
+            )
+        super()._check_training_sanity(*args, **kwargs)
+
     def _train_epoch(
         self,
         data_iterable: Sentences,

@@ -32,6 +32,13 @@ def test_bad_settings(options, cause):
         small(TEXT, **options)
 
 
+def test_an_empty_vocabulary(tmp_path):
+    with pytest.raises(RuntimeError, match="had 0 words"):
+        small(corpus_file=write(tmp_path / "c", []))
+    with pytest.raises(RuntimeError, match="had 600 words, and min_count=999 left none"):
+        small(TEXT, min_count=999)
+
+
 def test_a_spent_iterator():
     with pytest.raises(ValueError, match="only once"):
         small(iter(TEXT))
