@@ -85,5 +85,6 @@ def count_words(
     while shares:
         whole.absorb(shares.pop())
     order = np.argsort(whole.first_seen, kind="stable")
-    counts = zip(whole.lexicon.words(order), whole.counts[order].tolist(), strict=True)
-    return defaultdict(int, counts), progress.n_words, progress.n_sentences
+    words, counts = whole.lexicon.words(order), whole.counts[order].tolist()
+    del whole  # before the dictionary is built, which is when memory peaks
+    return defaultdict(int, zip(words, counts, strict=True)), progress.n_words, progress.n_sentences

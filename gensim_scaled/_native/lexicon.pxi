@@ -32,11 +32,17 @@ cdef inline void make_key(Slot* key, const uint8_t* word, Py_ssize_t length) noe
         key.low = scramble(key.low ^ load64(word + length - 8))
 
 
+cdef object mapped_zeros(Py_ssize_t length, dtype):
+    """An array that goes back to the system when freed; malloc would keep it for its thread."""
+    memory = mmap.mmap(-1, length * np.dtype(dtype).itemsize, flags=mmap.MAP_PRIVATE)
+    return np.frombuffer(memory, dtype)
+
+
 cdef object grown(array, Py_ssize_t length):
     """The array, or a copy extended with zeros, of at least this length."""
     if len(array) >= length:
         return array
-    larger = np.zeros(length * 3 // 2, np.asarray(array).dtype)
+    larger = mapped_zeros(length * 3 // 2, np.asarray(array).dtype)
     larger[:len(array)] = array
     return larger
 
@@ -76,9 +82,9 @@ cdef class Lexicon:
         self.starts = grown(self.starts.base, n + n_words + 1)
         self.spellings = grown(self.spellings.base, self.starts[n] + n_bytes + n_words + 16)
         if 3 * (n + n_words + 1) > 2 * <Py_ssize_t>self.n_slots:
-            self.shift = 64 - int(2 * (n + n_words + 1)).bit_length()
+            self.shift = 64 - int(3 * (n + n_words + 1) // 2).bit_length()
             self.n_slots = <size_t>1 << (64 - self.shift)
-            self.slot_memory = np.zeros(2 * self.n_slots, np.uint64)
+            self.slot_memory = mapped_zeros(2 * self.n_slots, np.uint64)
             self.slots = <Slot*><size_t>self.slot_memory.ctypes.data
             with nogil:
                 self.n = 0

@@ -10,6 +10,8 @@ from libc.string cimport memchr, memcmp, memcpy, memmove, memset
 
 from gensim_scaled._native.stream cimport END, UNKNOWN
 
+import mmap
+
 import numpy as np
 
 include "splitting.pxi"
