@@ -17,11 +17,13 @@ FLAGS = [
 # The register blocks unroll only if they are inlined where their sizes are constants.
 ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 
-# cpu.pyx must test for every feature named here.
+# cpu.pyx must test for every vector and bit instruction set named here.
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
+# PREFETCHW takes a row from another core in one trip. Every AVX-512 CPU has it; not every AVX2 one.
+AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mprfchw"]
 KERNELS: dict[str, list[str]] = {"baseline": []}
 if sysconfig.get_platform().endswith("x86_64"):
-    KERNELS |= {"avx2": AVX2, "avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl"]}
+    KERNELS |= {"avx2": AVX2, "avx512": AVX512}
 
 
 def extension(name: str, *flags: str) -> Extension:
