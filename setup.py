@@ -40,7 +40,7 @@ def extension(name: str, *flags: str) -> Extension:
 kernels = [extension(f"word2vec_inner_{isa}", ALWAYS_INLINE, *KERNELS[isa]) for isa in KERNELS]
 setup(
     ext_modules=cythonize(
-        [*map(extension, ["cpu", "ranks", "text"]), *kernels],
+        [*map(extension, ["changes", "cpu", "ranks", "text"]), *kernels],
         build_dir="build",
         compiler_directives={
             "boundscheck": False,

@@ -19,7 +19,7 @@ VARIANTS: dict[str, tuple[Any, dict[str, Any]]] = {
     "nce": ("nce", {}),
     "neg": ("neg", {}),
     "scaled, no paces": ("scaled", {"_tables.paces": lambda counts, *_: np.ones(len(counts))}),
-    "scaled, zero outputs": ("scaled", {"_weights.output_spread": lambda _: 0}),
+    "scaled, zero outputs": ("scaled", {"_weights.output_spread": lambda *_: 0}),
 }
 
 

@@ -2,11 +2,15 @@
 
 from gensim_scaled._dispatch import instruction_set, instruction_sets
 from gensim_scaled._patch import patch, unpatch
+from gensim_scaled.checkpoint import Checkpoint
 from gensim_scaled.comparison import compare
 from gensim_scaled.evaluation import evaluate_analogies, evaluate_similarity
+from gensim_scaled.progress import ProgressBar
 from gensim_scaled.word2vec import Word2Vec
 
 __all__ = [
+    "Checkpoint",
+    "ProgressBar",
     "Word2Vec",
     "compare",
     "evaluate_analogies",

@@ -1,9 +1,12 @@
-"""Counts a text file's words in parallel."""
+"""Counts the words of text files, on all threads and ranks."""
 
 from __future__ import annotations
 
+import functools
 import logging
+import operator
 import threading
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,8 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_scaled._corpus_file import TextFile
+from gensim_scaled._cluster import Cluster
+from gensim_scaled._corpus_file import TextFiles
 from gensim_scaled._native import text
+from gensim_scaled._shares import share_of_files, sizes_of
 from gensim_scaled._threads import share_out
 
 logger = logging.getLogger("gensim.models.word2vec")
@@ -62,29 +67,49 @@ class Census:
             first_seen.append((number << 32) + np.arange(n_known, len(lexicon)))
         return cls(lexicon, counts[: len(lexicon)], np.concatenate(first_seen))
 
-    def absorb(self, other: Census) -> None:
-        """Add another thread's counts."""
+    def absorb(self, other: Census) -> Census:
+        """Add the counts of another thread or rank."""
         numbers = self.lexicon.absorb(other.lexicon)
         growth = (0, len(self.lexicon) - len(self.counts))
         self.counts = np.pad(self.counts, growth)
         self.counts[numbers] += other.counts
         self.first_seen = np.pad(self.first_seen, growth, constant_values=np.iinfo(np.int64).max)
         self.first_seen[numbers] = np.minimum(self.first_seen[numbers], other.first_seen)
+        return self
+
+
+def count_share(files: TextFiles, n_workers: int, progress: Progress, cluster: Cluster) -> Census:
+    """Count this rank's share, with each word's first place given by all the ranks' blocks."""
+    places: list[tuple[int, int]] = []
+    shares: list[Census] = []
+
+    def blocks() -> Iterator[tuple[int, bytes]]:
+        for number, (place, block) in enumerate(files.placed_blocks()):
+            places.append(place)
+            yield number, block
+
+    with files.naming_bad_text():
+        share_out(blocks(), lambda own: shares.append(Census.of(own, progress)), n_workers)
+    census = shares.pop()
+    while shares:
+        census.absorb(shares.pop())
+    if cluster.size > 1:
+        everywhere = sorted(cluster.fold(places, operator.add))
+        numbers = np.fromiter(map(functools.partial(bisect_left, everywhere), places), np.int64)
+        census.first_seen += (numbers - np.arange(len(places)))[census.first_seen >> 32] << 32
+    return census
 
 
 def count_words(
-    file: TextFile, n_workers: int, progress_per: int
+    files: TextFiles, n_workers: int, progress_per: int, cluster: Cluster
 ) -> tuple[defaultdict[str, int], int, int]:
     """Return each word's count, in first-seen order, and the numbers of words and sentences."""
-    shares: list[Census] = []
     progress = Progress(progress_per)
-    with file.naming_bad_text():
-        blocks = enumerate(file.blocks())
-        share_out(blocks, lambda share: shares.append(Census.of(share, progress)), n_workers)
-    whole = shares.pop()
-    while shares:
-        whole.absorb(shares.pop())
+    cluster.agree("build_vocab", sizes_of(files))
+    share = share_of_files(files, cluster.rank, cluster.size)
+    whole = cluster.fold(count_share(share, n_workers, progress, cluster), Census.absorb)
+    n_words, n_sentences = cluster.total(np.array([progress.n_words, progress.n_sentences]))
     order = np.argsort(whole.first_seen, kind="stable")
     words, counts = whole.lexicon.words(order), whole.counts[order].tolist()
     del whole  # before the dictionary is built, which is when memory peaks
-    return defaultdict(int, zip(words, counts, strict=True)), progress.n_words, progress.n_sentences
+    return defaultdict(int, zip(words, counts, strict=True)), int(n_words), int(n_sentences)

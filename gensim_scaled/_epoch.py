@@ -6,28 +6,29 @@ import functools
 import itertools
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import astuple, dataclass
 from queue import Queue
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_scaled._corpus_file import TextFile
+from gensim_scaled._corpus_file import TextFiles
 from gensim_scaled._dispatch import word2vec_inner
 from gensim_scaled._native import text
+from gensim_scaled._shares import Sentences
 from gensim_scaled._tables import read_tables
 from gensim_scaled._threads import count_workers, share_out
 
 if TYPE_CHECKING:
     from gensim_scaled.word2vec import Word2Vec
 
-type Sentences = Iterable[Iterable[Hashable]]
 type Stream = NDArray[np.int32]  # word numbers, with a mark after each sentence
+type Job = Stream | bytes  # a batch, or text for a worker to make batches of
 
 
-@dataclass
+@dataclass(frozen=True)
 class Totals:
     """How much has been trained."""
 
@@ -36,11 +37,14 @@ class Totals:
     effective_words: int = 0
     batches: int = 0
 
-    def add_batch(self, n_sentences: int, n_words: int) -> None:
-        """Count a batch that is about to be trained."""
-        self.sentences += n_sentences
-        self.raw_words += n_words
-        self.batches += 1
+    def plus(self, other: Totals, times: int = 1) -> Totals:
+        """Return these totals with others added."""
+        return Totals(
+            self.sentences + times * other.sentences,
+            self.raw_words + times * other.raw_words,
+            self.effective_words + times * other.effective_words,
+            self.batches + times * other.batches,
+        )
 
 
 class Epoch:
@@ -61,10 +65,15 @@ class Epoch:
         self.total_examples, self.total_words = total_examples, total_words
         self.n_workers = count_workers(model.workers)
         self.tables = read_tables(model)
+        self.batch_size = self.tables.batch_size
         self.kernel = word2vec_inner()
-        self.totals = Totals()
+        self.idle_trainers: list[Any] = []
         self.lock = threading.Lock()
-        self.per_thread = threading.local()
+        self.totals = Totals()
+        self.n_ranks = 1  # the totals take this many processes to be keeping pace with this one
+        self.salt = 0  # tells this process's random draws from theirs
+        self.watchers: list[Callable[[Epoch], object]] = []  # called after each batch
+        self.report_due = 1.0
 
     def __enter__(self) -> Self:
         self.running[id(self.model)] = self
@@ -98,22 +107,29 @@ class Epoch:
 
     def encode(self, sentences: Sentences) -> Iterator[Stream]:
         """Yield the sentences in batches."""
-        index, size = self.model.wv.key_to_index, self.tables.batch_size
-        return text.encode_sentences(sentences, index, len(self.tables.vectors), size)
+        index, n_words = self.model.wv.key_to_index, len(self.tables.vectors)
+        return text.encode_sentences(sentences, index, n_words, self.batch_size)
 
-    def encode_blocks(self, blocks: Iterable[bytes]) -> Iterator[Stream]:
-        """Yield the text in the batches that its sentences would make."""
+    def encoder(self) -> text.Encoder:
+        """Return a reader of blocks, for one thread."""
         with self.lock:
-            encoder = text.Encoder(self.lexicon)
-        return text.regroup(map(encoder.encode, blocks), self.tables.batch_size)
+            return text.Encoder(self.lexicon)
+
+    def encode_blocks(self, blocks: Iterable[Job]) -> Iterator[Stream]:
+        """Yield text, of which some may be encoded already, in the batches of its sentences."""
+        encode = self.encoder().encode
+        streams = (encode(block) if isinstance(block, bytes) else block for block in blocks)
+        return text.regroup(streams, self.batch_size)
+
+    def done(self) -> float:
+        """Return the share of the epoch in the batches begun so far."""
+        if self.total_examples:
+            return self.totals.sentences / self.total_examples
+        return self.totals.raw_words / self.total_words if self.total_words else 0
 
     def scheduled_rate(self) -> float:
-        """Return the learning rate after the batches begun so far."""
-        if self.total_examples:
-            done = self.totals.sentences / self.total_examples
-        else:
-            done = self.totals.raw_words / self.total_words if self.total_words else 0
-        return float(self.model._get_next_alpha(done, self.number))
+        """Return the learning rate after those batches."""
+        return float(self.model._get_next_alpha(self.done(), self.number))
 
     def train(self, batches: Iterable[Stream], rate: float | None = None) -> Totals:
         """Train batches on this thread, at the scheduled rate unless given one."""
@@ -121,49 +137,53 @@ class Epoch:
         for stream in batches:
             if self.tables.halt[0]:
                 break
-            if not hasattr(self.per_thread, "trainer"):
-                self.per_thread.trainer = self.kernel.Trainer(self.tables)
             n_sentences, longest = text.measure(stream)
+            begun = Totals(n_sentences, len(stream) - n_sentences, batches=1)
             with self.lock:
                 first_rate = self.scheduled_rate() if rate is None else rate
-                for totals in (own, self.totals):
-                    totals.add_batch(n_sentences, len(stream) - n_sentences)
+                self.totals = self.totals.plus(begun, self.n_ranks)
                 last_rate = self.scheduled_rate() if rate is None else rate
-                seed = int.from_bytes(model.random.bytes(8))
-            n_effective, loss = self.per_thread.trainer.train(
-                stream, longest, first_rate, last_rate, seed
-            )
+                seed = int.from_bytes(model.random.bytes(8)) ^ self.salt
+                idle = self.idle_trainers
+                trainer = idle.pop() if idle else self.kernel.Trainer(self.tables)
+            n_effective, loss = trainer.train(stream, longest, first_rate, last_rate, seed)
+            ended = Totals(effective_words=n_effective)
+            own = own.plus(begun).plus(ended)
             with self.lock:
-                own.effective_words += n_effective
-                self.totals.effective_words += n_effective
+                idle.append(trainer)
+                self.totals = self.totals.plus(ended, self.n_ranks)
                 if self.tables.compute_loss:
                     model.running_training_loss = float(model.running_training_loss) + loss
+                for watcher in self.watchers:
+                    watcher(self)
         return own
 
-    def train_share(self, file: TextFile, worker: int) -> Totals:
-        """Read a file on this thread, and train one worker's share of its blocks."""
-        with file.naming_bad_text():
-            blocks = itertools.islice(file.blocks(), worker, None, self.n_workers)
+    def train_share(self, files: TextFiles, worker: int) -> Totals:
+        """Read files on this thread, and train one worker's share of their blocks."""
+        with files.naming_bad_text():
+            blocks = itertools.islice(files.blocks(), worker, None, self.n_workers)
             return self.train(self.encode_blocks(blocks))
 
-    def run(
-        self,
-        corpus: Sentences,
-        queue_factor: int = 2,
-        report_delay: float = 1.0,
-        check_totals: bool = True,
-    ) -> tuple[int, int, int]:
-        """Read a corpus here while workers train it. Returns what `_train_epoch` does."""
+    def train_jobs(self, jobs: Iterable[Any], are_batches: bool, queue_factor: int) -> Totals:
+        """Read jobs here while the workers train them."""
+        shares: list[Totals] = []
 
-        def share[Job](jobs: Iterable[Job], work: Callable[[Iterator[Job]], object]) -> None:
-            jobs = self.reporting(jobs, report_delay)
-            share_out(jobs, work, self.n_workers, queue_factor, self.halt)
+        def work(own: Iterator[Any]) -> None:
+            shares.append(self.train(own if are_batches else self.encode_blocks(own)))
 
-        if isinstance(corpus, TextFile):
+        share_out(jobs, work, self.n_workers, queue_factor, self.halt)
+        return functools.reduce(Totals.plus, shares)
+
+    def run(self, corpus: Sentences, queue_factor: int, report_delay: float) -> None:
+        """Train on a whole corpus, with no pause."""
+        if isinstance(corpus, TextFiles):
             with corpus.naming_bad_text():
-                share(corpus.blocks(), lambda blocks: self.train(self.encode_blocks(blocks)))
+                self.train_jobs(self.reporting(corpus.blocks(), report_delay), False, queue_factor)
         else:
-            share(self.encode(corpus), self.train)
+            self.train_jobs(self.reporting(self.encode(corpus), report_delay), True, queue_factor)
+
+    def finish(self, check_totals: bool) -> tuple[int, int, int]:
+        """Log the epoch's end, and return what `_train_epoch` does."""
         self.check_not_empty(self.totals.batches)
         self.model._log_epoch_end(*self.progress(), not check_totals)
         self.model.total_train_time += self.elapsed()
@@ -183,16 +203,14 @@ class Epoch:
 
     def progress(self) -> tuple[Any, ...]:
         """Return the figures that gensim's log lines take."""
-        totals = self.totals
-        sentences = (totals.sentences, self.total_examples)
-        words = (totals.raw_words, self.total_words, totals.effective_words)
-        return self.number, *sentences, *words, self.elapsed()
+        sentences, raw_words, effective_words, _ = astuple(self.totals)
+        words = (raw_words, self.total_words, effective_words)
+        return self.number, sentences, self.total_examples, *words, self.elapsed()
 
-    def reporting[Job](self, jobs: Iterable[Job], delay: float) -> Iterator[Job]:
+    def reporting[Item](self, jobs: Iterable[Item], delay: float) -> Iterator[Item]:
         """Pass the jobs on, and log progress every `delay` seconds after the first."""
-        due = 1.0
         for job in jobs:
             yield job
-            if self.elapsed() >= due:
+            if self.elapsed() >= self.report_due:
                 self.model._log_progress(None, Queue(), *self.progress())
-                due = self.elapsed() + delay
+                self.report_due = self.elapsed() + delay

@@ -14,7 +14,8 @@ from gensim_scaled._threads import counted_workers, run_together
 
 if TYPE_CHECKING:
     from gensim_scaled._corpus_file import FileName
-    from gensim_scaled._epoch import Epoch, Sentences
+    from gensim_scaled._epoch import Epoch
+    from gensim_scaled._shares import Sentences
 
 # Our loop batches by other rules, and never calls most of these.
 JOB_HOOKS = (

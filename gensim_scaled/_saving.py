@@ -51,6 +51,29 @@ def finish_saving(name: str) -> None:
         folder.rmdir()
 
 
+def check_writable(name: str) -> None:
+    """Raise OSError if a local file could not be saved, so that no work is done in vain."""
+    path = local_path(name)
+    if path is None:
+        return
+    if path.is_dir():
+        raise IsADirectoryError(f"{name} is a folder")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {name}: there is no folder {path.parent}")
+    if path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
+        raise PermissionError(f"{name} is write-protected")
+    if path.is_file() or not path.exists():
+        try:
+            staging_folder(path).cleanup()
+        except OSError as error:
+            raise type(error)(f"cannot write {name}: {error.strerror}") from error
+
+
+def staging_folder(path: Path) -> tempfile.TemporaryDirectory[str]:
+    """Make a hidden folder beside a file."""
+    return tempfile.TemporaryDirectory(".saving", f".{path.name}.", path.parent)
+
+
 @contextlib.contextmanager
 def staged(name: str) -> Iterator[str]:
     """Yield a name to save under. Its files replace those of `name` if the block succeeds."""
@@ -58,10 +81,9 @@ def staged(name: str) -> Iterator[str]:
     if path is None or (path.exists() and not path.is_file()) or not path.parent.is_dir():
         yield name
         return
-    if path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
-        raise PermissionError(f"{name} is write-protected")
+    check_writable(name)
     finish_saving(name)
-    with tempfile.TemporaryDirectory(".saving", f".{path.name}.", path.parent) as folder:
+    with staging_folder(path) as folder:
         yield os.path.join(folder, path.name)
         for file in Path(folder).iterdir():
             with file.open("rb") as written:

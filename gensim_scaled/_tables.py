@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_scaled._objective import offsets
-from gensim_scaled._tuning import batch_size, paces
+from gensim_scaled._tuning import batch_size, paces, weight_decay
 from gensim_scaled._vocabulary import ALWAYS
 from gensim_scaled._weights import extend_normalisers, table_shape
 
@@ -30,6 +30,7 @@ class Noise:
     syn1neg: Floats
     normalisers: Floats | None
     words: Floats  # each word's offset and pace, side by side
+    decay: float
     cum_table: NDArray[np.uint32]
     guide: NDArray[np.int32]  # where to start searching cum_table, by a point's top bits
     guide_shift: int
@@ -62,6 +63,12 @@ class Tables:
     compute_loss: bool
     batch_size: int
     halt: NDArray[np.uint8]  # set its one entry to stop every thread at its next tile
+
+    def weights(self) -> list[Floats]:
+        """Return the arrays that training changes."""
+        noise = (self.noise.syn1neg, self.noise.normalisers) if self.noise else ()
+        arrays = (self.vectors, *noise, self.tree.syn1 if self.tree else None)
+        return [array for array in arrays if array is not None]
 
 
 def read_tables(model: Word2Vec) -> Tables:
@@ -159,6 +166,7 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
         if model.objective == "scaled"
         else None,
         words=words,
+        decay=weight_decay(frequencies, model.window),
         cum_table=cum_table,
         guide=guide,
         guide_shift=shift,

@@ -9,6 +9,9 @@ MAX_STEP = 0.5  # the limit on one row's |rate * gradient| within a tile
 TYPICAL_COUNT = 200  # a word seen this often in an epoch moves at the plain rate
 PACE_RANGE = (0.5, 4.0)
 MAX_CBOW_PACE = 2.0
+CLIP_RATE = 0.025  # below this rate, a noise cell's step is clipped rather than its gradient
+MAX_DECAY = 0.015
+WIDE_WINDOW = 10
 
 
 def count_noise_words(negative: int) -> int:
@@ -27,9 +30,13 @@ def noise_sets(negative: int, sg: bool, window: int) -> tuple[int, int]:
     return (1, size) if sg else (2 if window < 8 else 4 if window < 16 else 8, size // 2)
 
 
-def output_spread(vector_size: int) -> float:
-    """Return the bound of the starting outputs, which gives rows of length 0.35 at any size."""
-    return 0.6 / math.sqrt(vector_size)
+def output_spread(vector_size: int, sg: bool, window: int) -> float:
+    """Return the bound of the starting outputs, which gives rows of length 0.35 at any size.
+
+    A wide CBOW window moves the inputs far faster than the outputs. They would then learn the random
+    outputs by heart, so those start smaller.
+    """
+    return 0.6 / math.sqrt(vector_size) / (1 if sg else max(window / WIDE_WINDOW, 1))
 
 
 def paces(frequencies: NDArray[np.float64], sg: bool, window: int) -> NDArray[np.float64]:
@@ -44,7 +51,34 @@ def paces(frequencies: NDArray[np.float64], sg: bool, window: int) -> NDArray[np
     return paces if sg else min(math.sqrt(window), MAX_CBOW_PACE) * paces
 
 
+def weight_decay(frequencies: NDArray[np.float64], window: int) -> float:
+    """Return the decay for each pair, in proportion to how evenly the words occur.
+
+    Decay drops the weak directions of the fit. In walks and baskets, whose items occur evenly, those
+    are the accidents of the graph; in text they are fine shades of meaning. Over a wide window
+    every direction is weak.
+    """
+    shares = (frequencies + 1e-9) / (frequencies + 1e-9).sum()
+    evenness = math.exp(-np.sum(shares * np.log(shares))) / len(shares)
+    return MAX_DECAY * evenness / max(window / WIDE_WINDOW, 1)
+
+
 def batch_size(vector_size: int, window: int, negative: int) -> int:
     """Return the tokens in a batch: enough to hide the hand-over, and at least gensim's job."""
     cost = vector_size * (2 * window + count_noise_words(negative))
     return min(max(200_000_000 // cost, 10_000), 100_000)
+
+
+def leg_words(n_words: int, n_ranks: int, epochs: int) -> int:
+    """Return how many words a rank trains between two exchanges, given an epoch's."""
+    import os
+    n_legs = int(os.environ.get("LEGS", 4))
+    return max(math.ceil(n_words / (n_ranks * n_legs)), 1000)
+
+
+def merge_factors(
+    summed_squares: NDArray[np.float32], squared_sums: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """Return what to multiply the sum of the ranks' changes to each row by."""
+    import os
+    return np.minimum(summed_squares / np.maximum(squared_sums, 1e-30), 1) ** float(os.environ.get("POW", 1))

@@ -43,7 +43,8 @@ def extend_inputs(model: Word2Vec, random: np.random.Generator) -> None:
 def start_outputs(model: Word2Vec, random: np.random.Generator) -> None:
     """Start negative sampling afresh. With zero outputs, as in gensim, inputs are slow to move."""
     if model.negative:
-        model.syn1neg = random_table(model, random, output_spread(model.wv.vector_size))
+        spread = output_spread(model.wv.vector_size, model.sg, model.window)
+        model.syn1neg = random_table(model, random, spread)
     model.normalisers = np.zeros(len(model.wv), np.float32)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 import inspect
 import logging
 import os
@@ -14,15 +15,20 @@ from gensim.matutils import argsort
 from gensim.models import word2vec as stock
 
 from gensim_scaled import _hooks, _saving, _vocabulary, _weights
-from gensim_scaled._corpus_file import FileName, TextFile, as_text_file
+from gensim_scaled._cluster import join
+from gensim_scaled._corpus_file import FileName, FileNames, TextFiles, as_text_files
 from gensim_scaled._counting import count_words
-from gensim_scaled._epoch import Epoch, Sentences
+from gensim_scaled._epoch import Epoch
 from gensim_scaled._objective import Objective, check_objective, offsets
+from gensim_scaled._run import Run
+from gensim_scaled._shares import Sentences
 from gensim_scaled._tables import read_frequencies, read_tree, weights
 from gensim_scaled._threads import count_workers, counted_workers
 from gensim_scaled._vocabulary import TrimRule
 
 logger = logging.getLogger("gensim.models.word2vec")
+
+TRAIN_PARAMETERS = inspect.signature(stock.Word2Vec.train)
 
 
 def with_stock_parameters(init: Callable[..., None]) -> inspect.Signature:
@@ -33,13 +39,16 @@ def with_stock_parameters(init: Callable[..., None]) -> inspect.Signature:
 
 
 class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
-    """Trains word vectors as `gensim.models.Word2Vec` does, with the same arguments and one more.
+    """Trains word vectors as `gensim.models.Word2Vec` does, with the same arguments and two more.
 
     Parameters
     ----------
     objective : {"scaled", "nce", "neg"}, keyword-only
         What negative sampling optimises: noise-contrastive estimation with word frequencies and a
         learned normaliser, its textbook form, or gensim's objective. It does not affect `hs`.
+    mpi : bool or mpi4py communicator, keyword-only
+        Train together with the other ranks of an MPI job, all of which make the same calls. Only
+        rank 0 runs callbacks and saves. The setting is not saved or copied with the model.
 
     Attributes
     ----------
@@ -47,42 +56,55 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
         The number that `"scaled"` learns for each input word, in the order of `wv.vectors`.
     """
 
-    def __init__(self, *args: Any, objective: Objective = "scaled", **kwargs: Any) -> None:
+    mpi: Any = False
+
+    def __init__(
+        self, *args: Any, objective: Objective = "scaled", mpi: Any = False, **kwargs: Any
+    ) -> None:
+        if mpi is not False:
+            self.mpi = mpi
         self.objective = check_objective(objective)
         self.normalisers = np.zeros(0, np.float32)
         self.format_version = _saving.FORMAT_VERSION
-        super().__init__(*args, **kwargs)
+        with join(mpi).guarded():
+            super().__init__(*args, **kwargs)
 
     __init__.__signature__ = with_stock_parameters(__init__)  # type: ignore[attr-defined]
+
+    @property
+    def rank(self) -> int:
+        """This process's number among those that train the model; 0 without `mpi`."""
+        return join(self.mpi).rank
 
     # The vocabulary
 
     def scan_vocab(
         self,
         corpus_iterable: Sentences | None = None,
-        corpus_file: FileName | None = None,
+        corpus_file: FileNames | None = None,
         progress_per: int = 10000,
         workers: int | None = None,
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
         """Count a corpus's words into `raw_vocab`; return its numbers of words and sentences."""
-        corpus = TextFile(corpus_file) if corpus_file else corpus_iterable
+        corpus = TextFiles(corpus_file) if corpus_file else corpus_iterable
         totals: tuple[int, int] = super().scan_vocab(corpus, None, progress_per, workers, trim_rule)
         return totals
 
     def _scan_vocab(
         self, sentences: Sentences, progress_per: int, trim_rule: TrimRule
     ) -> tuple[int, int]:
-        file = as_text_file(sentences)
+        file = as_text_files(sentences)
         # What max_vocab_size prunes depends on the order of the words, so that scan is serial.
         if file is None or self.max_vocab_size:
             totals: tuple[int, int] = super()._scan_vocab(
                 file or sentences, progress_per, trim_rule
             )
             return totals
-        self.raw_vocab, n_words, n_sentences = count_words(
-            file, count_workers(self.workers), progress_per
-        )
+        with (cluster := join(self.mpi)).guarded():
+            self.raw_vocab, n_words, n_sentences = count_words(
+                file, count_workers(self.workers), progress_per, cluster
+            )
         return n_words, n_sentences
 
     def prepare_vocab(
@@ -122,14 +144,24 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
 
     # Training
 
+    @functools.wraps(stock.Word2Vec.train)
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        call = TRAIN_PARAMETERS.bind(self, *args, **kwargs)
+        run = Run(self, call.arguments)
+        if run.pauses:
+            call.arguments["callbacks"] = [run]
+            args, kwargs = call.args[1:], call.kwargs
+        with run.active():
+            return super().train(*args, **kwargs)
+
     def _check_corpus_sanity(
         self,
         corpus_iterable: Sentences | None = None,
-        corpus_file: FileName | None = None,
+        corpus_file: FileNames | None = None,
         passes: int = 1,
     ) -> None:
         if corpus_iterable is None and corpus_file is not None:
-            TextFile(corpus_file).check_readable()
+            TextFiles(corpus_file).check_readable()
         else:
             super()._check_corpus_sanity(corpus_iterable, corpus_file, passes)
 
@@ -155,11 +187,15 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
             if not isinstance(data_iterable, Sized):
                 raise ValueError("total_examples or total_words must be above 0, to pace the rate")
             total_examples = len(data_iterable)
-        file = as_text_file(data_iterable)
-        with Epoch(self, cur_epoch, total_examples, total_words) as epoch:
+        run, corpus = Run.of(self), as_text_files(data_iterable) or data_iterable
+        if run.has_done(cur_epoch):
+            return 0, 0, 0
+        with run.watched(Epoch(self, cur_epoch, total_examples, total_words)) as epoch:
             if _hooks.overridden(self, Word2Vec, _hooks.JOB_HOOKS):
-                return _hooks.run_job_loop(epoch, file or data_iterable, queue_factor, report_delay)
-            return epoch.run(file or data_iterable, queue_factor, report_delay)
+                run.check_can_use_hooks()
+                return _hooks.run_job_loop(epoch, corpus, queue_factor, report_delay)
+            run.train(epoch, corpus, queue_factor, report_delay)
+            return epoch.finish(check_totals=True)
 
     def _train_epoch_corpusfile(
         self,
@@ -172,10 +208,14 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
     ) -> tuple[int, int, int]:
         if not total_words:
             raise ValueError("total_words must be given, and above 0, to train on a corpus_file")
-        with Epoch(self, cur_epoch, total_examples, total_words) as epoch:
+        if (run := Run.of(self)).has_done(cur_epoch):
+            return 0, 0, 0
+        with run.watched(Epoch(self, cur_epoch, total_examples, total_words)) as epoch:
             if _hooks.overridden(self, Word2Vec, _hooks.FILE_HOOKS):
+                run.check_can_use_hooks()
                 return _hooks.run_file_loop(epoch, corpus_file, kwargs)
-            return epoch.run(TextFile(corpus_file), check_totals=False)
+            run.train(epoch, TextFiles(corpus_file))
+            return epoch.finish(check_totals=False)
 
     def _do_train_job(self, sentences: Sentences, alpha: float, inits: object) -> tuple[int, int]:
         epoch = Epoch.of(self)
@@ -195,7 +235,7 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
         **kwargs: Any,
     ) -> tuple[int, int, int]:
         epoch = Epoch.of(self, cur_epoch, total_examples, total_words)
-        totals = epoch.train_share(TextFile(corpus_file), thread_id)
+        totals = epoch.train_share(TextFiles(corpus_file), thread_id)
         return totals.sentences, totals.effective_words, totals.raw_words
 
     # Using and keeping the model
@@ -232,7 +272,7 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
     def to_gensim(self) -> stock.Word2Vec:
         """Return a copy as a plain gensim model, which opens without this package."""
         plain = stock.Word2Vec.__new__(stock.Word2Vec)
-        own = ("objective", "normalisers", "format_version")
+        own = ("objective", "normalisers", "format_version", "mpi")
         vars(plain).update(copy.deepcopy({k: v for k, v in vars(self).items() if k not in own}))
         return plain
 
@@ -246,6 +286,14 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
             model.objective, model.format_version = "neg", _saving.FORMAT_VERSION
             model.normalisers = np.zeros(len(model.wv), np.float32)
         return model
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Save the model as gensim does, but all at once. Under `mpi`, only rank 0 writes."""
+        if self.rank == 0:
+            super().save(*args, **kwargs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "mpi"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _saving.check_format(state["format_version"])

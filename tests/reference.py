@@ -85,6 +85,7 @@ class Reference:
                 "nce": -np.log(len(p) * kq),
                 "neg": np.zeros(len(p)),
             }[model.objective]
+            self.decay = 0.015 * np.prod(p**-p) / len(p) * min(1, 10 / model.window)
             pace = np.sqrt(min(200, counts.mean()) / counts).clip(0.5, 4)
             self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
 
@@ -152,6 +153,7 @@ class Reference:
             start = len(examples)
             for at in range(len(words) if len(words) > 1 else 0):
                 examples.append(self.examples(words, at, cuts[start + at], start))
+        centres = [word for words in sentences if len(words) > 1 for word in words]
         starts, n_words = range(0, len(examples), TILE), len(self.vectors)
         for start, shared in zip(starts, np.split(np.array(noise), len(starts)), strict=True):
             tile = examples[start : start + TILE]
@@ -164,4 +166,9 @@ class Reference:
                     self.normalisers if self.model.objective == "scaled" else np.zeros(n_words)
                 )
                 cells = list(self.noise_cells(tile, shared))
-                self.step(cells, self.syn1neg, learned, rate, self.paces, clip=1)
+                self.step(cells, self.syn1neg, learned, rate, self.paces, max(1, 0.025 / rate))
+                for word, (context, targets) in zip(centres[start:], tile, strict=False):
+                    near = sum(w for _, w in targets.values()) if self.model.sg else len(context)
+                    share = min(rate * self.decay * near * self.paces[word], MAX_STEP)
+                    self.vectors[word] *= 1 - share * self.locks[word]
+                    self.syn1neg[word] *= 1 - share

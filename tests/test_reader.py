@@ -6,6 +6,7 @@ import http.server
 import io
 import itertools
 import lzma
+import os
 import random
 import sys
 import threading
@@ -17,7 +18,8 @@ from gensim.models.word2vec import LineSentence
 from helpers import as_text, assert_same_model, prepared, random_text, small, train, write
 
 from gensim_scaled import _corpus_file
-from gensim_scaled._corpus_file import TextFile
+from gensim_scaled._cluster import Cluster
+from gensim_scaled._corpus_file import TextFiles
 from gensim_scaled._counting import count_words
 from gensim_scaled._native import text
 
@@ -45,7 +47,7 @@ def awkward_text(rng):
 def native_sentences(path, words):
     encoder = text.Encoder(text.Lexicon(words))
     sentences = [[]]
-    for block in TextFile(path).blocks():
+    for block in TextFiles(path).blocks():
         for number in encoder.encode(block).tolist():
             if number == -1:
                 sentences.append([])
@@ -59,10 +61,10 @@ def check_reads_like_gensim(path, data, workers):
     path.write_bytes(data)
     expected = list(LineSentence(io.BytesIO(data)))
     counts = Counter(itertools.chain.from_iterable(expected))
-    raw, n_words, n_sentences = count_words(TextFile(path), workers, 10_000)
+    raw, n_words, n_sentences = count_words(TextFiles(path), workers, 10_000, Cluster())
     assert list(raw.items()) == list(counts.items())
     assert (n_words, n_sentences) == (counts.total(), len(expected))
-    assert list(TextFile(path)) == expected
+    assert list(TextFiles(path)) == expected
     known = list(counts)[::2]
     masked = set(known)
     assert native_sentences(path, known) == [
@@ -92,7 +94,7 @@ def test_damaged_text_is_refused_exactly_when_python_refuses_it(seed, tmp_path):
             path.write_bytes(data)
             where = f"line {data.count(b'\n', 0, error.start) + 1} of {path} "
             with pytest.raises(UnicodeDecodeError, match=where):
-                count_words(TextFile(path), 2, 10_000)
+                count_words(TextFiles(path), 2, 10_000, Cluster())
             with pytest.raises(UnicodeDecodeError):
                 native_sentences(path, clean.split())
         else:
@@ -110,7 +112,7 @@ def test_long_lines_are_cut_every_ten_thousand_tokens(n_tokens, space, tmp_path,
 
 def test_a_file_of_one_line_is_read_in_bounded_blocks(tmp_path):
     (tmp_path / "c").write_text("some words " * 1_000_000)
-    sizes = [len(block) for block in TextFile(tmp_path / "c").blocks()]
+    sizes = [len(block) for block in TextFiles(tmp_path / "c").blocks()]
     assert sum(sizes) == 11_000_000
     assert max(sizes) < 2 * _corpus_file.BLOCK_BYTES
 
@@ -195,7 +197,10 @@ def test_other_encodings_are_refused_in_training_too(encoding, tmp_path):
 
 def test_unreadable_files_are_refused(tmp_path):
     (tmp_path / "false.gz").write_text("plain text")
-    for name, cause in [("absent", "No such file"), ("", "regular file"), ("false.gz", "gzip")]:
+    (tmp_path / "empty").mkdir()
+    os.mkfifo(tmp_path / "pipe")
+    causes = {"absent": "No such", "empty": "no files", "pipe": "regular file", "false.gz": "gzip"}
+    for name, cause in causes.items():
         with pytest.raises(TypeError, match=cause):
             small(corpus_file=tmp_path / name)
 

@@ -27,9 +27,11 @@ TEXT = random_text()
 TOPICS = topical_text()
 
 
-def test_the_arguments_are_gensims_and_one_more():
-    *shared, extra = inspect.signature(Word2Vec).parameters.values()
+def test_the_arguments_are_gensims_and_two_more():
+    *shared, extra, mpi = inspect.signature(Word2Vec).parameters.values()
     assert shared == list(inspect.signature(gensim.models.Word2Vec).parameters.values())
+    assert (mpi.name, mpi.kind, mpi.default) == ("mpi", mpi.KEYWORD_ONLY, False)
+    assert inspect.signature(Word2Vec.train) == inspect.signature(gensim.models.Word2Vec.train)
     assert (extra.name, extra.kind, extra.default) == ("objective", extra.KEYWORD_ONLY, "scaled")
     assert str(Word2Vec(None, None, 7)) == str(gensim.models.Word2Vec(None, None, 7))
 

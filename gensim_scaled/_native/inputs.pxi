@@ -17,7 +17,7 @@ cdef void average_inputs(Tile* tile, const float* normalisers) noexcept nogil:
     cdef float* weights
     cdef const float* cuts = tile.draws.cuts + tile.first
     cdef float reach[TILE]
-    cdef float counts[TILE]
+    cdef float* counts = tile.n_neighbours
     cdef float sums[TILE]
     cdef vec share
     context.n = 0

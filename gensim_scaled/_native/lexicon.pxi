@@ -74,6 +74,9 @@ cdef class Lexicon:
     def __len__(self):
         return self.n
 
+    def __reduce__(self):
+        return Lexicon, (self.words(np.arange(self.n)),)
+
     cdef void reserve(self, Py_ssize_t n_words, Py_ssize_t n_bytes) except *:
         """Make room for this many more words."""
         cdef Py_ssize_t number, n = self.n

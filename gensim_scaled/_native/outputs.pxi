@@ -29,7 +29,7 @@ cdef void list_words(Tile* tile, const int32_t* noise) noexcept nogil:
     cdef Py_ssize_t position
     cdef int32_t word
     cdef float* weights
-    cdef float pairs[TILE]
+    cdef float* pairs = tile.n_neighbours  # CBOW has one pair a lane, and counts its context later
     cdef vec per_pair = splat(model.noise_weight)
     cdef uint32_t lanes
     cdef int i, turn, lane, row, set_size = model.n_noise // model.n_sets

@@ -63,6 +63,18 @@ cdef inline void copy_row(float* target, const float* source, Py_ssize_t size) n
     store(target + size - WIDTH, load(source + size - WIDTH))
 
 
+cdef inline void scale_row(float* row, float factor, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t column
+    cdef vec last
+    if size < WIDTH:
+        store_first(row, load_first(row, size) * splat(factor), size)
+        return
+    last = load(row + size - WIDTH)
+    for column from 0 <= column < size - WIDTH by WIDTH:
+        store(row + column, load(row + column) * splat(factor))
+    store(row + size - WIDTH, last * splat(factor))
+
+
 cdef inline uint32_t group_lanes(const Rows* rows, Py_ssize_t first) noexcept nogil:
     cdef const uint32_t* lanes = rows.lanes + first
     return lanes[0] | lanes[1] | lanes[2] | lanes[3]

@@ -24,6 +24,19 @@ cdef bint descend(
     return True
 
 
+cdef void shrink_rows(Tile* tile) noexcept nogil:
+    """Weight decay: each position's word loses a little of both its rows, for each neighbour."""
+    cdef const Model* model = &tile.model
+    cdef Py_ssize_t word, size = tile.products.size
+    cdef float share, per_pair = tile.rate * model.decay
+    cdef int lane
+    for lane in range(tile.n):
+        word = tile.draws.words[tile.first + lane]
+        share = min(per_pair * tile.n_neighbours[lane] * model.words[word].pace, model.max_step)
+        scale_row(model.vectors + word * size, 1 - share * lock(model, word), size)
+        scale_row(model.syn1neg + word * size, 1 - share, size)
+
+
 cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     """Queue for prefetching the rows that the next tile adds to this one's."""
     cdef const Model* model = &tile.model
@@ -51,6 +64,7 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
 
 cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     """Train one tile, given its noise words and, after them, the next tile's."""
+    cdef float clip
     expect_next_tile(tile, noise + tile.model.n_noise)
     if tile.model.syn1:
         list_nodes(tile)
@@ -59,5 +73,9 @@ cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     if tile.model.syn1neg:
         list_words(tile, noise)
         # A shared noise word stands for many, so its gradient is clipped to what one could give.
-        return descend(tile, tile.model.words, tile.model.normalisers, 1)
+        # That biases the strongest pairs, so the clip loosens as the rate falls.
+        clip = max(tile.model.clip_rate / tile.rate, 1)
+        if not descend(tile, tile.model.words, tile.model.normalisers, clip):
+            return False
+        shrink_rows(tile)
     return True

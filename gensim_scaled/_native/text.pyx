@@ -90,10 +90,17 @@ cdef class Encoder:
 def measure(const int32_t[::1] stream):
     """Return a stream's number of sentences, and the length of the longest."""
     cdef Py_ssize_t i, start = 0, n_sentences = 0, longest = 0
-    for i in range(stream.shape[0]):
-        if stream[i] == END:
-            n_sentences, longest, start = n_sentences + 1, max(longest, i - start), i + 1
+    with nogil:
+        for i in range(stream.shape[0]):
+            if stream[i] == END:
+                n_sentences, longest, start = n_sentences + 1, max(longest, i - start), i + 1
     return n_sentences, longest
+
+
+def drop_sentences(stream, Py_ssize_t n):
+    """Return a stream less its first n sentences, and how many of those it lacked."""
+    starts = np.flatnonzero(np.append(END, stream) == END)[:n + 1]
+    return stream[starts[len(starts) - 1]:], n + 1 - len(starts)
 
 
 def regroup(streams, Py_ssize_t size):

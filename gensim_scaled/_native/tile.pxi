@@ -29,6 +29,8 @@ cdef struct Model:
     int n_sets                  # 1, 2, 4 or 8; groups of lanes take turns at them
     float noise_weight          # negative / the words in a set
     float max_step
+    float clip_rate             # below this rate, the clip on a noise word's gradient loosens
+    float decay                 # the share of a row that one pair takes away, at rate 1
 
 
 cdef struct Tile:
@@ -57,6 +59,7 @@ cdef struct Tile:
     float ones[TILE]
     float shares[TILE]     # CBOW: 1 / the context's total weight
     float normalisers[TILE]
+    float n_neighbours[TILE]  # their total weight
     float noise_weights[N_GROUPS][TILE]
     float lane_sums[TILE]  # each lane's gradients, summed
     float lane_steps[TILE] # and their magnitudes, summed
