@@ -6,9 +6,11 @@ from gensim_scaled.checkpoint import Checkpoint
 from gensim_scaled.comparison import compare
 from gensim_scaled.evaluation import evaluate_analogies, evaluate_similarity
 from gensim_scaled.progress import ProgressBar
+from gensim_scaled.sat import SAT
 from gensim_scaled.word2vec import Word2Vec
 
 __all__ = [
+    "SAT",
     "Checkpoint",
     "ProgressBar",
     "Word2Vec",

@@ -16,6 +16,7 @@ class Cluster:
     """A lone process. All ranks of a larger cluster must call each method together."""
 
     rank, size, spans_hosts = 0, 1, False
+    own_cores = -1  # a `workers` setting that leaves the host's other ranks their share
 
     def guarded(self) -> contextlib.AbstractContextManager[None]:
         """Return a block in which an error ends every rank. Any rank may enter it alone."""

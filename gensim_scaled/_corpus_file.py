@@ -88,7 +88,8 @@ class TextFiles:
     """
 
     def __init__(self, names: FileNames) -> None:
-        self.given = list(map(os.fspath, names if isinstance(names, list | tuple) else [names]))  # type: ignore[list-item]
+        listed: Any = names if isinstance(names, list | tuple) else [names]
+        self.given: list[str] = [os.fspath(name) for name in listed]
         self.names = [file for name in self.given for file in list_files(name)]
         self.parts = list(map(Part, range(len(self.names))))
 

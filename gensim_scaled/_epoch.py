@@ -18,7 +18,6 @@ from gensim_scaled._corpus_file import TextFiles
 from gensim_scaled._dispatch import word2vec_inner
 from gensim_scaled._native import text
 from gensim_scaled._shares import Sentences
-from gensim_scaled._tables import read_tables
 from gensim_scaled._threads import count_workers, share_out
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ class Epoch:
         self.model, self.number = model, number
         self.total_examples, self.total_words = total_examples, total_words
         self.n_workers = count_workers(model.workers)
-        self.tables = read_tables(model)
+        self.tables = model._read_tables()
         self.batch_size = self.tables.batch_size
         self.kernel = word2vec_inner()
         self.idle_trainers: list[Any] = []

@@ -1,6 +1,10 @@
-"""Merges the changes that several ranks have made to their copies of the weights."""
+"""Merges the changes that several ranks have made to their copies of the weights.
 
-from collections.abc import Callable, Iterable
+A row is merged once the ranks together have trained it by a set amount: a common word's after
+every leg, and a rare word's a few times an epoch.
+"""
+
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,69 +12,95 @@ from numpy.typing import NDArray
 
 from gensim_scaled import _tuning
 from gensim_scaled._cluster import Cluster
+from gensim_scaled._epoch import Epoch
 from gensim_scaled._native import changes
-
-type Floats = NDArray[np.float32]
+from gensim_scaled._tables import Floats, read_frequencies
 
 CHUNK_BYTES = 1 << 22  # a message's size, whatever the table's
 
 
-class Exchange:
-    """Keeps the weights as all ranks last agreed on them, beside this rank's own.
+def loaded_tables(epoch: Epoch) -> Iterator[tuple[Floats, NDArray[np.float64] | float]]:
+    """Yield each array that training changes, with the steps that an epoch takes on each row."""
+    tables = epoch.tables
+    steps = read_frequencies(epoch.model) * (min(tables.window, _tuning.WIDE_WINDOW) + 1)
+    if tables.tree:
+        by_node = np.repeat(steps, np.diff(tables.tree.starts))
+        yield tables.tree.syn1, np.bincount(tables.tree.nodes, by_node, len(steps))
+    if tables.noise:
+        steps = steps * tables.noise.words[:, 1]
+        yield tables.noise.syn1neg, steps
+        if tables.noise.normalisers is not None:
+            yield tables.noise.normalisers, steps
+    yield tables.vectors, steps
+    if tables.senses and len(tables.senses.senses):
+        yield tables.senses.senses, steps.max()
+        yield tables.senses.sememes, steps.max()
 
-    It starts by giving every rank the weights of rank 0. A lone process has nothing to exchange.
-    """
 
-    def __init__(self, cluster: Cluster, arrays: Iterable[Floats]) -> None:
-        self.cluster, self.owed = cluster, False
-        self.tables = [each.reshape(len(each), -1) for each in arrays if cluster.size > 1]
-        for table in self.tables:
-            for chunk in np.array_split(table, table.nbytes // CHUNK_BYTES + 1):
-                cluster.copy_from_root(chunk)
-        self.agreed = [np.array(table) for table in self.tables]
+class Replica:
+    """One table, beside a copy of it as all ranks last agreed on it. They start from rank 0's."""
 
-    def owe(self) -> None:
-        """Note that there are changes to exchange."""
-        self.owed = bool(self.tables)
+    def __init__(self, cluster: Cluster, array: Floats, steps: NDArray[np.float64] | float) -> None:
+        self.cluster, self.table, self.steps = cluster, array.reshape(len(array), -1), steps
+        for chunk in np.array_split(self.table, array.nbytes // CHUNK_BYTES + 1):
+            cluster.copy_from_root(chunk)
+        self.agreed = np.array(self.table)
+        # Each row's steps, times their rate, since it was merged. Uneven starts spread the merges.
+        self.drift = np.arange(len(array)) * 0.618034 % 1 * _tuning.max_drift(cluster.size)
 
-    def settle(self) -> None:
-        """Exchange them now. Unless workers are running, all ranks then have the same weights."""
-        if self.owed:
-            for table, agreed in zip(self.tables, self.agreed, strict=True):
-                self.merge(table, agreed)
-        self.owed = False
-
-    def beside[Result](self, train: Callable[[], Result]) -> Result:
-        """Exchange them while training goes on, which hides a network's delay.
-
-        Ranks on one host have no such delay, and the exchange would only compete for their cores.
-        """
-        if not (self.owed and self.cluster.spans_hosts):
-            self.settle()
-            return train()
-
-        def settle() -> None:
-            with self.cluster.guarded():
-                self.settle()
-
-        with ThreadPoolExecutor(1) as pool, self.cluster.guarded():
-            pool.submit(settle)
-            return train()
-
-    def merge(self, table: Floats, agreed: Floats) -> None:
-        """Add up the changes to each row that any rank has changed, and apply them everywhere."""
-        flags = self.cluster.union(np.packbits(changes.find(table, agreed)))
-        changed = np.flatnonzero(np.unpackbits(flags))
-        size = table.shape[1]
+    def merge(self, least_drift: float) -> None:
+        """Add up the ranks' changes to each row that is due, and apply them everywhere."""
+        due, size = np.flatnonzero(self.drift >= least_drift), self.table.shape[1]
+        self.drift[due] = 0
+        flags = self.cluster.union(np.packbits(changes.find(self.table, self.agreed, due)))
+        changed = due[np.flatnonzero(np.unpackbits(flags))]
         n_rows = min(len(changed), CHUNK_BYTES // (4 * size)) + 1
         seen = np.empty((n_rows, size), np.float32)
         message = np.empty((n_rows, size + 1), np.float32)
         for start in range(0, len(changed), n_rows):
             rows = changed[start : start + n_rows]
             sums = message[: len(rows)]
-            changes.pack(table, agreed, rows, seen, sums)
+            changes.pack(self.table, self.agreed, rows, seen, sums)
             self.cluster.total(sums)
             with np.errstate(under="ignore"):
                 squares = np.einsum("ij,ij->i", sums[:, :size], sums[:, :size])
                 factors = _tuning.merge_factors(sums[:, size], squares)
-            changes.apply(table, agreed, rows, seen, sums, factors)
+            changes.apply(self.table, self.agreed, rows, seen, sums, factors)
+
+
+class Exchange:
+    """An epoch's merging of all its tables. A lone process has nothing to merge."""
+
+    def __init__(self, cluster: Cluster, epoch: Epoch) -> None:
+        self.cluster, self.epoch, self.done = cluster, epoch, epoch.done()
+        tables = loaded_tables(epoch) if cluster.size > 1 else ()
+        self.replicas = [Replica(cluster, *each) for each in tables]
+
+    def advance(self) -> None:
+        """Count the training that the epoch's totals have gained. They must be every rank's too."""
+        amount = (self.epoch.done() - self.done) * self.epoch.scheduled_rate()
+        self.done = self.epoch.done()
+        import os
+        p = (self.epoch.number + self.done) / self.epoch.model.epochs
+        amount *= 1 + float(os.environ.get("WARM", 0)) / (p + .01)
+        for replica in self.replicas:
+            replica.drift += amount * replica.steps
+
+    def settle(self, least_drift: float = -np.inf) -> None:
+        """Merge rows, by default all. If no worker is running, the ranks are then alike in them."""
+        with self.cluster.guarded():
+            for replica in self.replicas:
+                replica.merge(least_drift)
+
+    def beside[Result](self, train: Callable[[], Result]) -> Result:
+        """Merge the rows that are due while training goes on, which hides a network's delay.
+
+        Ranks on one host have no such delay, and the merge would only compete for their cores.
+        """
+        limit = _tuning.max_drift(self.cluster.size)
+        if not self.cluster.spans_hosts:
+            self.settle(limit)
+            return train()
+        with ThreadPoolExecutor(1) as pool, self.cluster.guarded():
+            pool.submit(self.settle, limit)
+            return train()

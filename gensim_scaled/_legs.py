@@ -1,4 +1,4 @@
-"""Trains an epoch in legs. Between two, no worker runs, so ranks can meet and a checkpoint be cut."""
+"""Trains an epoch in legs. Between two, workers rest, so ranks can meet or a checkpoint be cut."""
 
 from __future__ import annotations
 
@@ -108,11 +108,16 @@ class Legs:
         done = list(start.sentences) or [0] * cluster.size
         settled, loss = Totals(*start.totals), float(model.running_training_loss)
         legs, n_busy = self.own_legs(corpus, done), min(cluster.size, len(done))
-        exchange = Exchange(cluster, epoch.tables.weights())
+        epoch.totals = settled
+        exchange = Exchange(cluster, epoch)
         while n_busy:
-            epoch.totals, epoch.n_ranks = settled, n_busy
+            epoch.n_ranks = n_busy
             leg = exchange.beside(lambda: next(legs, Leg(0, Totals(), True)))
-            own = [not leg.is_last, self.run.checkpoint_is_due(), model.running_training_loss - loss]
+            own = [
+                not leg.is_last,
+                self.run.checkpoint_is_due(),
+                model.running_training_loss - loss,
+            ]
             report = np.array([*own, *astuple(leg.totals), *[0] * len(done)], np.float64)
             report[leg.share - len(done)] = leg.totals.sentences
             busy, due, more_loss, *counts = cluster.total(report).tolist()
@@ -122,9 +127,8 @@ class Legs:
             if cluster.size > 1:
                 model.running_training_loss = loss + more_loss
             loss = model.running_training_loss
-            exchange.owe()
+            exchange.advance()
             if due or not n_busy:
                 exchange.settle()
             if due and n_busy:
                 self.run.save(Position(epoch.number, tuple(done), astuple(settled)))
-        epoch.scheduled_rate()  # leaves every rank with the same `min_alpha_yet_reached`

@@ -43,6 +43,10 @@ class MpiCluster(Cluster):
         host = self.comm.Split_type(MPI.COMM_TYPE_SHARED)
         threads = MPI.Query_thread() >= MPI.THREAD_SERIALIZED
         self.spans_hosts = host.size < self.size and threads
+        n_usable = os.process_cpu_count() or 1  # fewer than the host's if the launcher binds ranks
+        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}
+        n_sharing = sum(bool(cores & others) for others in host.allgather(cores))
+        self.own_cores = max(n_usable // n_sharing, 1)
         host.Free()
         self.report, sys.excepthook = sys.excepthook, self.fail
         atexit.register(self.leave)

@@ -70,8 +70,8 @@ def batches(questions: NDArray[np.int32]) -> Iterator[NDArray[np.int32]]:
 
 def rank_batch(terms: Terms, questions: NDArray[np.int32]) -> NDArray[np.int64]:
     """Rank answers by 3CosAdd. Questions share their words, so each word's cosines serve many."""
-    used, local = np.unique(questions, return_inverse=True)
-    local, unit = local.astype(np.int32), terms.unit_vectors(used)
+    used, inverse = np.unique(questions, return_inverse=True)
+    local, unit = inverse.astype(np.int32), terms.unit_vectors(used)
     a, b, c, answers = local.T
     right = np.full(len(questions), -np.inf, np.float32)  # the best of the answer's spellings
     n_spellings = terms.n_rows[used[answers]]
@@ -96,7 +96,9 @@ def rank_batch(terms: Terms, questions: NDArray[np.int32]) -> NDArray[np.int64]:
     for crowded in np.flatnonzero((rivals == 0) & (given >= GENSIM_TOPN)):
         own = np.unique(local[crowded, :3])
         target = unit[b[crowded]] - unit[a[crowded]] + unit[c[crowded]]
-        ranks[crowded] += given[crowded] - np.sum(unit[own] @ target >= right[crowded]) >= GENSIM_TOPN
+        ranks[crowded] += (
+            given[crowded] - np.sum(unit[own] @ target >= right[crowded]) >= GENSIM_TOPN
+        )
     ranks[(local[:, :3] == answers[:, None]).any(axis=1)] = max(n_words, 2)
     return ranks
 

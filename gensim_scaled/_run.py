@@ -141,7 +141,7 @@ class Run:
             if self.cluster.size > 1:
                 own = {name: getattr(model, name) for name in STEERED}, model.wv.vectors_lockf
                 settings, model.wv.vectors_lockf = self.cluster.from_root(own)
-                vars(model).update(settings)
+                model.__dict__.update(settings)
 
     def on_epoch_end(self, model: Word2Vec) -> None:
         self.epoch += 1

@@ -48,6 +48,18 @@ class Tree:
 
 
 @dataclass(frozen=True)
+class Senses:
+    """The arrays that SAT adds, with words' senses and senses' sememes laid end to end."""
+
+    senses: Floats
+    sememes: Floats
+    sense_starts: NDArray[np.int32]
+    sememe_starts: NDArray[np.int32]
+    sememe_rows: NDArray[np.int32]
+    max_senses: int
+
+
+@dataclass(frozen=True)
 class Tables:
     """All that the threads of one epoch share."""
 
@@ -63,12 +75,7 @@ class Tables:
     compute_loss: bool
     batch_size: int
     halt: NDArray[np.uint8]  # set its one entry to stop every thread at its next tile
-
-    def weights(self) -> list[Floats]:
-        """Return the arrays that training changes."""
-        noise = (self.noise.syn1neg, self.noise.normalisers) if self.noise else ()
-        arrays = (self.vectors, *noise, self.tree.syn1 if self.tree else None)
-        return [array for array in arrays if array is not None]
+    senses: Senses | None = None
 
 
 def read_tables(model: Word2Vec) -> Tables:

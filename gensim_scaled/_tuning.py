@@ -33,8 +33,8 @@ def noise_sets(negative: int, sg: bool, window: int) -> tuple[int, int]:
 def output_spread(vector_size: int, sg: bool, window: int) -> float:
     """Return the bound of the starting outputs, which gives rows of length 0.35 at any size.
 
-    A wide CBOW window moves the inputs far faster than the outputs. They would then learn the random
-    outputs by heart, so those start smaller.
+    A wide CBOW window moves the inputs far faster than the outputs. They would then learn the
+    random outputs by heart, so those start smaller.
     """
     return 0.6 / math.sqrt(vector_size) / (1 if sg else max(window / WIDE_WINDOW, 1))
 
@@ -54,9 +54,9 @@ def paces(frequencies: NDArray[np.float64], sg: bool, window: int) -> NDArray[np
 def weight_decay(frequencies: NDArray[np.float64], window: int) -> float:
     """Return the decay for each pair, in proportion to how evenly the words occur.
 
-    Decay drops the weak directions of the fit. In walks and baskets, whose items occur evenly, those
-    are the accidents of the graph; in text they are fine shades of meaning. Over a wide window
-    every direction is weak.
+    Decay drops the weak directions of the fit. In walks and baskets, whose items occur evenly,
+    those are the accidents of the graph; in text they are fine shades of meaning. Over a wide
+    window every direction is weak.
     """
     shares = (frequencies + 1e-9) / (frequencies + 1e-9).sum()
     evenness = math.exp(-np.sum(shares * np.log(shares))) / len(shares)
@@ -72,8 +72,15 @@ def batch_size(vector_size: int, window: int, negative: int) -> int:
 def leg_words(n_words: int, n_ranks: int, epochs: int) -> int:
     """Return how many words a rank trains between two exchanges, given an epoch's."""
     import os
+
     n_legs = int(os.environ.get("LEGS", 4))
     return max(math.ceil(n_words / (n_ranks * n_legs)), 1000)
+
+
+def max_drift(n_ranks: int) -> float:
+    """Return how far ranks may train a row between two merges, in steps times their rate."""
+    import os
+    return float(os.environ.get("K", 2))
 
 
 def merge_factors(
@@ -81,4 +88,7 @@ def merge_factors(
 ) -> NDArray[np.float32]:
     """Return what to multiply the sum of the ranks' changes to each row by."""
     import os
-    return np.minimum(summed_squares / np.maximum(squared_sums, 1e-30), 1) ** float(os.environ.get("POW", 1))
+
+    return np.minimum(summed_squares / np.maximum(squared_sums, 1e-30), 1) ** float(
+        os.environ.get("POW", 1)
+    )

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 ATTRIBUTE = "checkpoint_state"
 # What training and callbacks change, besides the arrays of `wv`.
 RESTORED = (
-    *("syn1neg", "syn1", "normalisers", "random", "running_training_loss", "total_train_time"),
+    *("syn1neg", "syn1", "normalisers", "senses", "sememes"),
+    *("random", "running_training_loss", "total_train_time"),
     *("alpha", "min_alpha", "min_alpha_yet_reached", "window", "negative"),
 )
 
@@ -76,7 +77,9 @@ class Checkpoint(CallbackAny2Vec):  # type: ignore[misc]
                 f"the checkpoint {self.path} is from a run that differs in {', '.join(changes)}; "
                 "delete it to start again, or name another"
             )
-        vars(model).update({name: value for name, value in vars(saved).items() if name in RESTORED})
+        model.__dict__.update(
+            {name: value for name, value in vars(saved).items() if name in RESTORED}
+        )
         model.wv.vectors, model.wv.norms = saved.wv.vectors, None
         return Position(**state["position"])
 

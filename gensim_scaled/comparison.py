@@ -39,7 +39,7 @@ def difference(estimate: float, resampled: ArrayLike, items: int, confidence: fl
 def compare_analogies(
     baseline: AnalogyResult, other: AnalogyResult, confidence: float, section: str | None
 ) -> dict[str, Difference]:
-    """Resample word pairs, not questions: the questions that share a pair stand or fall together."""
+    """Resample word pairs, not questions: those that share a pair stand or fall together."""
     both = (baseline.ranks > 0) & (other.ranks > 0)
     if section is not None:
         if section not in other.sections:

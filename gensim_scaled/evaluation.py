@@ -77,7 +77,7 @@ def evaluate_analogies(
     """Score vectors on a file of analogies, with the options of `evaluate_word_analogies`.
 
     Each answer is ranked by 3CosAdd among the first `restrict_vocab` words, less the three that are
-    given. It loses ties. A question with any other word is left out, or is wrong if `dummy4unknown`.
+    given. It loses ties. A question with any other word is left out, or wrong if `dummy4unknown`.
     """
     questions = read_questions(analogies)
     items = [question.words for question in questions]
@@ -100,7 +100,7 @@ def correlate(x: NDArray[np.float64], y: NDArray[np.float64], by_rank: bool) -> 
     """Return Spearman's or Pearson's coefficient, or NaN if either side never varies."""
     if len(x) < 2 or not np.ptp(x) or not np.ptp(y):
         return math.nan
-    return float(np.corrcoef(rankdata([x, y], axis=1) if by_rank else [x, y])[0, 1])
+    return float(np.corrcoef(np.array(rankdata([x, y], axis=1) if by_rank else [x, y])).item(1))
 
 
 def evaluate_similarity(

@@ -13,12 +13,17 @@ if TYPE_CHECKING:
 class ProgressBar(CallbackAny2Vec):  # type: ignore[misc]
     """A callback that shows words per second and the time left, if standard error is a terminal.
 
-    Keywords go to `tqdm`; `disable=False` shows the bar anywhere. With one of gensim's own models it
-    moves once an epoch.
+    Keywords go to `tqdm`; `disable=False` shows the bar anywhere. With one of gensim's own models
+    it moves once an epoch.
     """
 
     def __init__(self, **options: Any) -> None:
-        self.options = {"unit": " words", "unit_scale": True, "disable": None, "smoothing": 0.05}
+        self.options: dict[str, Any] = {
+            "unit": " words",
+            "unit_scale": True,
+            "disable": None,
+            "smoothing": 0.05,
+        }
         self.options |= options
         self.bar: Any = None
         self.start_at(0, 0)

@@ -22,7 +22,7 @@ from gensim_scaled._epoch import Epoch
 from gensim_scaled._objective import Objective, check_objective, offsets
 from gensim_scaled._run import Run
 from gensim_scaled._shares import Sentences
-from gensim_scaled._tables import read_frequencies, read_tree, weights
+from gensim_scaled._tables import Tables, read_frequencies, read_tables, read_tree, weights
 from gensim_scaled._threads import count_workers, counted_workers
 from gensim_scaled._vocabulary import TrimRule
 
@@ -172,6 +172,9 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
                 f"{self.corpus_total_words} words, and min_count={self.min_count} left none"
             )
         super()._check_training_sanity(*args, **kwargs)
+
+    def _read_tables(self) -> Tables:
+        return read_tables(self)
 
     def _train_epoch(
         self,

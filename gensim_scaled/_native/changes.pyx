@@ -8,13 +8,13 @@ from gensim_scaled._native.simd cimport WIDTH, load, splat, store_sums, vec
 import numpy as np
 
 
-def find(const float[:, ::1] table, const float[:, ::1] agreed):
-    """Flag the rows that differ."""
-    cdef uint8_t[::1] flags = np.empty(table.shape[0], np.uint8)
-    cdef Py_ssize_t row
+def find(const float[:, ::1] table, const float[:, ::1] agreed, const int64_t[::1] rows):
+    """Flag those of the rows that differ."""
+    cdef uint8_t[::1] flags = np.empty(rows.shape[0], np.uint8)
+    cdef Py_ssize_t i
     with nogil:
-        for row in range(table.shape[0]):
-            flags[row] = memcmp(&table[row, 0], &agreed[row, 0], 4 * table.shape[1]) != 0
+        for i in range(rows.shape[0]):
+            flags[i] = memcmp(&table[rows[i], 0], &agreed[rows[i], 0], 4 * table.shape[1]) != 0
     return flags.base
 
 

@@ -58,6 +58,14 @@ cdef inline bint differentiate(Tile* tile, float max_false, bint compute_loss) n
     return sums[0] == 0
 
 
+cdef bint find_steps(Tile* tile, float max_false) noexcept nogil:
+    """Score the outputs against the inputs, and differentiate, with or without the loss."""
+    score(&tile.products, &tile.outputs, tile.inputs)
+    if tile.model.compute_loss:
+        return differentiate(tile, max_false, True)
+    return differentiate(tile, max_false, False)
+
+
 cdef void limit_steps(
     Tile* tile, const Word* words, const int32_t* numbers, float* steps, int n
 ) noexcept nogil:

@@ -221,7 +221,8 @@ cdef void gather(
                         n += 1
         mix.targets, mix.scale, mix.cells = targets + lane, scale + lane, rows.cells + lane
         mix.n_terms = n
-        mix_group(p, &mix)
+        if n or not add:
+            mix_group(p, &mix)
 
 
 cdef void scatter(Products* p, const Rows* rows, float** sources) noexcept nogil:

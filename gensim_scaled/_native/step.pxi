@@ -9,11 +9,7 @@ cdef bint descend(
         copy_inputs(tile, normalisers)
     else:
         average_inputs(tile, normalisers)
-    score(&tile.products, outputs, tile.inputs)
-    if not (
-        differentiate(tile, max_false, True) if tile.model.compute_loss
-        else differentiate(tile, max_false, False)
-    ):
+    if not find_steps(tile, max_false):
         return False
     if tile.model.sg:
         update_inputs(tile, paced, normalisers)

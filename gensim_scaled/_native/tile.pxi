@@ -24,7 +24,7 @@ cdef struct Model:
     const uint32_t* path_nodes
     const uint8_t* path_codes
     uint32_t n_locks
-    bint sg, cbow_mean, compute_loss
+    bint sg, cbow_mean, shrink_windows, compute_loss
     int n_noise                 # a tile's noise words, in all its sets
     int n_sets                  # 1, 2, 4 or 8; groups of lanes take turns at them
     float noise_weight          # negative / the words in a set

@@ -1,8 +1,9 @@
 # The training kernel. Each word2vec_inner_*.pyx compiles it for one instruction set.
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, expf, fabsf
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from gensim_scaled._native.simd cimport *
 from gensim_scaled._native.stream cimport END
@@ -18,6 +19,7 @@ include "outputs.pxi"
 include "gradients.pxi"
 include "inputs.pxi"
 include "step.pxi"
+include "attention.pxi"
 
 
 cdef void* address(array):
@@ -48,6 +50,7 @@ cdef class Trainer:
     """One thread's kernel, over the checked arrays of a `Tables`."""
 
     cdef Tile tile
+    cdef Attention attention  # used if its window is above 0
     cdef object tables
     cdef list lane_memory, row_memory, draw_memory
     cdef Py_ssize_t window, reach, max_tokens
@@ -68,7 +71,7 @@ cdef class Trainer:
         model.vectors = <float*>address(tables.vectors)
         model.locks, model.n_locks = <float*>address(tables.locks), len(tables.locks)
         model.sg, model.cbow_mean = tables.sg, tables.cbow_mean
-        model.compute_loss = tables.compute_loss
+        model.shrink_windows, model.compute_loss = tables.shrink_windows, tables.compute_loss
         model.max_step = _tuning.MAX_STEP
         if (noise := tables.noise) is not None:
             model.syn1neg = <float*>address(noise.syn1neg)
@@ -94,6 +97,22 @@ cdef class Trainer:
             tile.inputs[lane] = tile.blank + (1 + lane) * padded
             tile.input_steps[lane] = tile.inputs[lane] + TILE * padded
             tile.ones[lane] = 1
+        if tables.senses is not None:
+            self.set_up_attention(tables.senses, noise.negative, padded)
+
+    cdef void set_up_attention(self, senses, int negative, Py_ssize_t stride) except *:
+        cdef Attention* at = &self.attention
+        at.senses, at.sememes = <float*>address(senses.senses), <float*>address(senses.sememes)
+        at.sense_starts = <int32_t*>address(senses.sense_starts)
+        at.sememe_starts = <int32_t*>address(senses.sememe_starts)
+        at.sememe_rows = <int32_t*>address(senses.sememe_rows)
+        at.window, at.stride = self.window, stride
+        at.n_targets, at.max_senses = 1 + negative, senses.max_senses
+        at.context = <float*>allocate(self.lane_memory, 2 * stride * 4)
+        at.blends = <float*>allocate(self.lane_memory, at.n_targets * stride * 4)
+        at.shares = <float*>allocate(self.lane_memory, 4 * senses.max_senses * at.n_targets)
+        at.gains = <float*>allocate(self.lane_memory, 4 * senses.max_senses)
+        self.tile.model.n_noise = <object>TILE * negative
 
     cdef void reserve_rows(self, Py_ssize_t reach) except *:
         """Make room for tiles whose windows reach this far."""
@@ -143,7 +162,10 @@ cdef class Trainer:
         while tile.first < tile.draws.n and not self.halt[0]:
             tile.n = min(TILE, tile.draws.n - tile.first)
             tile.rate = first_rate + (last_rate - first_rate) * tile.first / tile.draws.n
-            if not train_tile(tile, noise):
+            if not (
+                attend_tile(tile, &self.attention, noise) if self.attention.window
+                else train_tile(tile, noise)
+            ):
                 return False
             tile.first += tile.n
             noise += tile.model.n_noise
@@ -162,6 +184,8 @@ cdef class Trainer:
         cdef bint finite
         if not n_tokens:
             return 0, 0.
+        if self.attention.window:
+            reach = max(reach, <Py_ssize_t>ATTENTION_REACH)
         if reach > self.reach:
             self.reserve_rows(reach)
         if n_tokens > self.max_tokens:
@@ -173,7 +197,7 @@ cdef class Trainer:
                 tile.draws.noise, self.n_noise_words(), self.cum_table, self.guide,
                 self.guide_shift, self.noise_total, &seed,
             )
-            if not tile.model.sg:
+            if not tile.model.sg or self.attention.window:
                 draw_cuts(&tile.draws, &seed)
             finite = self.train_tiles(first_rate, last_rate)
         if not finite:
