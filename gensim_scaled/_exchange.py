@@ -20,9 +20,12 @@ CHUNK_BYTES = 1 << 22  # a message's size, whatever the table's
 
 
 def loaded_tables(epoch: Epoch) -> Iterator[tuple[Floats, NDArray[np.float64] | float]]:
-    """Yield each array that training changes, with the steps that an epoch takes on each row."""
-    tables = epoch.tables
-    steps = read_frequencies(epoch.model) * (min(tables.window, _tuning.WIDE_WINDOW) + 1)
+    """Yield each array that training changes, with each row's steps for a word of text."""
+    model, tables = epoch.model, epoch.tables
+    n_pairs = float(tables.window + 1 if tables.shrink_windows else 2 * tables.window)
+    if model.corpus_count and model.corpus_total_words > model.corpus_count:
+        n_pairs = min(n_pairs, model.corpus_total_words / model.corpus_count)
+    steps = read_frequencies(model) * n_pairs / max(model.wv.expandos["count"].sum(), 1e-9)
     if tables.tree:
         by_node = np.repeat(steps, np.diff(tables.tree.starts))
         yield tables.tree.syn1, np.bincount(tables.tree.nodes, by_node, len(steps))
@@ -46,12 +49,11 @@ class Replica:
             cluster.copy_from_root(chunk)
         self.agreed = np.array(self.table)
         # Each row's steps, times their rate, since it was merged. Uneven starts spread the merges.
-        self.drift = np.arange(len(array)) * 0.618034 % 1 * _tuning.max_drift(cluster.size)
+        self.drift = np.arange(len(array)) * 0.618034 % 1 * _tuning.DUE_DRIFT
 
     def merge(self, least_drift: float) -> None:
         """Add up the ranks' changes to each row that is due, and apply them everywhere."""
         due, size = np.flatnonzero(self.drift >= least_drift), self.table.shape[1]
-        self.drift[due] = 0
         flags = self.cluster.union(np.packbits(changes.find(self.table, self.agreed, due)))
         changed = due[np.flatnonzero(np.unpackbits(flags))]
         n_rows = min(len(changed), CHUNK_BYTES // (4 * size)) + 1
@@ -64,25 +66,23 @@ class Replica:
             self.cluster.total(sums)
             with np.errstate(under="ignore"):
                 squares = np.einsum("ij,ij->i", sums[:, :size], sums[:, :size])
-                factors = _tuning.merge_factors(sums[:, size], squares)
+                factors = _tuning.merge_factors(sums[:, size], squares, self.drift[rows])
             changes.apply(self.table, self.agreed, rows, seen, sums, factors)
+        self.drift[due] = 0
 
 
 class Exchange:
     """An epoch's merging of all its tables. A lone process has nothing to merge."""
 
     def __init__(self, cluster: Cluster, epoch: Epoch) -> None:
-        self.cluster, self.epoch, self.done = cluster, epoch, epoch.done()
+        self.cluster, self.epoch, self.n_words = cluster, epoch, epoch.totals.raw_words
         tables = loaded_tables(epoch) if cluster.size > 1 else ()
         self.replicas = [Replica(cluster, *each) for each in tables]
 
     def advance(self) -> None:
         """Count the training that the epoch's totals have gained. They must be every rank's too."""
-        amount = (self.epoch.done() - self.done) * self.epoch.scheduled_rate()
-        self.done = self.epoch.done()
-        import os
-        p = (self.epoch.number + self.done) / self.epoch.model.epochs
-        amount *= 1 + float(os.environ.get("WARM", 0)) / (p + .01)
+        amount = (self.epoch.totals.raw_words - self.n_words) * self.epoch.scheduled_rate()
+        self.n_words = self.epoch.totals.raw_words
         for replica in self.replicas:
             replica.drift += amount * replica.steps
 
@@ -97,10 +97,9 @@ class Exchange:
 
         Ranks on one host have no such delay, and the merge would only compete for their cores.
         """
-        limit = _tuning.max_drift(self.cluster.size)
         if not self.cluster.spans_hosts:
-            self.settle(limit)
+            self.settle(_tuning.DUE_DRIFT)
             return train()
         with ThreadPoolExecutor(1) as pool, self.cluster.guarded():
-            pool.submit(self.settle, limit)
+            pool.submit(self.settle, _tuning.DUE_DRIFT)
             return train()

@@ -64,7 +64,7 @@ class Legs:
             model, n_ranks = epoch.model, self.cluster.size
             n_words = epoch.total_words or model.corpus_total_words
             n_words = n_words or int(model.wv.expandos["count"].sum())
-            self.leg_words = _tuning.leg_words(n_words, n_ranks, model.epochs)
+            self.leg_words = _tuning.leg_words(n_words, n_ranks)
             n_batches = max(epoch.n_workers, self.leg_words // epoch.batch_size + 1)
             epoch.batch_size = self.leg_words // n_batches + 1
             epoch.salt = self.cluster.rank * 0x9E3779B97F4A7C15 % 2**64

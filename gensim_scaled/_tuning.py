@@ -12,6 +12,9 @@ MAX_CBOW_PACE = 2.0
 CLIP_RATE = 0.025  # below this rate, a noise cell's step is clipped rather than its gradient
 MAX_DECAY = 0.015
 WIDE_WINDOW = 10
+# A row's drift is the steps that all ranks have taken on it since they merged it, times their rate.
+DUE_DRIFT = 1.5
+MAX_SUMMED_DRIFT = 2.0
 
 
 def count_noise_words(negative: int) -> int:
@@ -69,26 +72,22 @@ def batch_size(vector_size: int, window: int, negative: int) -> int:
     return min(max(200_000_000 // cost, 10_000), 100_000)
 
 
-def leg_words(n_words: int, n_ranks: int, epochs: int) -> int:
+def leg_words(n_words: int, n_ranks: int) -> int:
     """Return how many words a rank trains between two exchanges, given an epoch's."""
-    import os
-
-    n_legs = int(os.environ.get("LEGS", 4))
-    return max(math.ceil(n_words / (n_ranks * n_legs)), 1000)
-
-
-def max_drift(n_ranks: int) -> float:
-    """Return how far ranks may train a row between two merges, in steps times their rate."""
-    import os
-    return float(os.environ.get("K", 2))
+    return max(math.ceil(n_words / (n_ranks * min(8 * n_ranks, 128))), 1000)
 
 
 def merge_factors(
-    summed_squares: NDArray[np.float32], squared_sums: NDArray[np.float32]
+    summed_squares: NDArray[np.float32],
+    squared_sums: NDArray[np.float32],
+    drifts: NDArray[np.float64],
 ) -> NDArray[np.float32]:
-    """Return what to multiply the sum of the ranks' changes to each row by."""
-    import os
+    """Return what to multiply the sum of the ranks' changes to each row by.
 
-    return np.minimum(summed_squares / np.maximum(squared_sums, 1e-30), 1) ** float(
-        os.environ.get("POW", 1)
-    )
+    Small changes add up, as they would in one process. Large ones each make the same correction, so
+    their sum overshoots. The ratio of squares gives the mean of changes that are alike, and the sum
+    of those at right angles.
+    """
+    squared_sums = np.maximum(squared_sums, 1e-30)
+    if_small = np.minimum(MAX_SUMMED_DRIFT / np.maximum(drifts, 1e-9), squared_sums**-0.5)
+    return np.array(np.maximum(summed_squares / squared_sums, if_small).clip(max=1), np.float32)

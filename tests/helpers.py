@@ -1,10 +1,14 @@
 """Corpora and shortcuts that several test modules use."""
 
+import sys
+import time
+
 import numpy as np
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_scaled import Word2Vec
 
+COMMAND = [sys.executable, "-m", "gensim_scaled"]
 # With no subsampling and no rare-word cut, every token is trained.
 SMALL = {"vector_size": 12, "min_count": 1, "sample": 0, "workers": 1, "epochs": 2}
 MODES = {
@@ -62,6 +66,13 @@ def as_text(sentences, space=" ", newline="\n"):
 def write(path, sentences):
     path.write_bytes(as_text(sentences).encode())
     return path
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 120
+    while not path.exists():
+        assert time.monotonic() < deadline, f"{path} never appeared"
+        time.sleep(0.01)
 
 
 def weights(model):

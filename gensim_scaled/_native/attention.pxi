@@ -50,6 +50,21 @@ cdef inline void add_row_times(
         target[column] += factor * source[column]
 
 
+cdef inline void cross_add(
+    float* step, float* row, const float* source, float factor, Py_ssize_t size
+) noexcept nogil:
+    """step += factor * row, and row += factor * source, in one pass."""
+    cdef Py_ssize_t column, whole = size - size % WIDTH
+    cdef vec old
+    for column from 0 <= column < whole by WIDTH:
+        old = load(row + column)
+        store(step + column, load(step + column) + splat(factor) * old)
+        store(row + column, old + splat(factor) * load(source + column))
+    for column in range(whole, size):
+        step[column] += factor * row[column]
+        row[column] += factor * source[column]
+
+
 cdef void blend_senses(
     const Attention* at, int32_t word, float* blend, float* shares, Py_ssize_t size
 ) noexcept nogil:
@@ -91,8 +106,7 @@ cdef void update_senses(
             continue
         for k in range(starts[j], starts[j + 1]):
             sememe = at.sememes + at.sememe_rows[k] * size
-            add_row_times(at.context + at.stride, factor, sememe, size)
-            add_row_times(sememe, factor, at.context, size)
+            cross_add(at.context + at.stride, sememe, at.context, factor, size)
 
 
 cdef inline bint has_senses(const Attention* at, int32_t word) noexcept nogil:
