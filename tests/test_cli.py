@@ -58,7 +58,9 @@ def test_train_gives_pythons_model_from_files_folders_and_archives(command):
     Path("parts/b/c.gz").write_bytes(gzip.compress(as_text(TEXT[100:300]).strip().encode()))
     Path("parts/.DS_Store").write_bytes(b"\xff")
     write(Path("last"), TEXT[300:])
-    status, output, errors = command("train parts last -o out --sg --window 3 --seed 5", *QUICK)
+    status, output, errors = command(
+        "train --hs 0 --sg parts last -o out --window 3 --seed 5", *QUICK
+    )
     assert (status, output) == (0, "")
     assert errors.startswith("Wrote out: 40 words by 8")
     expected = Word2Vec(TEXT, sg=1, window=3, seed=5, workers=1, vector_size=8)
@@ -116,7 +118,7 @@ def test_the_flags_and_defaults_of_word2vec_standalone(command):
         ("train corpus.txt", "--output"),
         ("train -o out", "name the corpus"),
         ("evaluate absent", "No such file"),
-        ("evaluate corpus.txt", "corpus.txt is not a gensim model"),
+        ("evaluate q.txt", "q.txt is not a gensim model"),
         ("evaluate empty.txt", "empty.txt is not a gensim model"),
         ("evaluate out --pairs q.txt", "line 1 of q.txt"),
         ("run absent.py", "there is no script absent.py"),
@@ -147,7 +149,9 @@ def test_a_failed_write_keeps_the_earlier_file(command, monkeypatch):
 
 
 def test_evaluate_reads_every_format_and_compares(command):
-    good, poor = (Word2Vec(TEXT, sg=1, workers=1, sample=0, alpha=alpha) for alpha in (0.025, 1e-4))
+    good, poor = (
+        Word2Vec(TEXT, sg=1, workers=1, sample=0, alpha=a, min_alpha=0) for a in (0.025, 1e-9)
+    )
     poor.to_gensim().save("poor")
     good.save("good", sep_limit=1)
     good.wv.save("good.kv")

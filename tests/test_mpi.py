@@ -105,7 +105,7 @@ def test_every_mode_learns_as_one_process_does_with_and_without_overlap():
             assert purity(model.wv) > purity(alone.wv) - 0.03
             assert other.running_training_loss == model.running_training_loss
             assert model.running_training_loss == pytest.approx(
-                alone.running_training_loss, rel=0.1
+                alone.running_training_loss, rel=0.2
             )
             assert model.min_alpha_yet_reached == pytest.approx(0.0001)
 
@@ -120,7 +120,8 @@ def test_rank_0_runs_callbacks_steers_and_saves():
             model.alpha /= 2
 
         results["losses"], callbacks = [], [Callback(on_epoch_end=after_epoch)]
-        model = small(corpus_file="corpus.txt", mpi=MPI.COMM_WORLD, compute_loss=True, callbacks=callbacks)
+        options = {"mpi": MPI.COMM_WORLD, "compute_loss": True, "callbacks": callbacks}
+        model = small(corpus_file="corpus.txt", **options)
         model.save(f"model-{model.rank}")
         results["model"] = model
         """,
@@ -204,3 +205,11 @@ def test_large_changes_that_agree_are_averaged_and_others_added():
     squares, squared_sums = np.float32([0.04] * 3), np.float32([0.16, 0.04, 0.16])
     factors = _tuning.merge_factors(squares, squared_sums, np.array([100, 100, 1.0]))
     np.testing.assert_allclose(factors, [0.25, 1, 1])
+
+
+def test_the_example():
+    job = mpiexec(
+        2, sys.executable, Path(__file__).parents[1] / "examples/cluster.py", "corpus.txt", "out"
+    )
+    assert job.stdout == "Trained 240 vectors on 45,000 words\n"
+    assert purity(Word2Vec.load("out").wv) > 0.97

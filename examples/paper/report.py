@@ -10,6 +10,7 @@ from runs import Run
 from tabulate import tabulate
 
 from gensim_scaled import compare, evaluate_analogies
+from gensim_scaled.comparison import Difference
 from gensim_scaled.evaluation import AnalogyResult, Score
 
 STYLES = {  # each trainer's name, colour and marker
@@ -39,6 +40,11 @@ def columns(result: AnalogyResult) -> dict[str, Score]:
 def spread(values: list[float]) -> str:
     """Describe several seeds' figures by their mean and half their range."""
     return f"{mean(values):,.1f}" + f" ±{np.ptp(values) / 2:.1f}" * (len(values) > 1)
+
+
+def interval(gain: Difference, unit: int) -> str:
+    """Describe a difference."""
+    return f"{unit * gain.estimate:+.1f} ({unit * gain.low:+.1f} to {unit * gain.high:+.1f})"
 
 
 def markdown(rows: list[dict[str, str]]) -> str:
@@ -72,15 +78,8 @@ def tables(title: str, runs: list[Run]) -> str:
         gains = []
         for trainer, result in firsts.items():
             points, places = compare(result, ours).values()
-            gains.append(
-                {
-                    '"scaled" minus': STYLES[trainer][0],
-                    "Accuracy, points": "{:+.1f} ({:+.1f} to {:+.1f})".format(
-                        100 * points.estimate, 100 * points.low, 100 * points.high
-                    ),
-                    "Mean rank": f"{places.estimate:+.1f} ({places.low:+.1f} to {places.high:+.1f})",
-                }
-            )
+            cells = {"Accuracy, points": interval(points, 100), "Mean rank": interval(places, 1)}
+            gains.append({'"scaled" minus': STYLES[trainer][0]} | cells)
         text += ["Differences between the first seeds, with 95% intervals:", markdown(gains)]
     return "\n\n".join(text) + "\n"
 

@@ -15,7 +15,7 @@ from gensim_scaled._cluster import Cluster, join, launched_size
 from gensim_scaled._corpus_file import TextFiles
 from gensim_scaled._testsets import read_questions
 from gensim_scaled._threads import count_workers
-from gensim_scaled.checkpoint import Checkpoint
+from gensim_scaled.checkpoint import Checkpoint, Position
 from gensim_scaled.cli import vectors
 from gensim_scaled.cli.evaluate import print_analogies
 from gensim_scaled.cli.tables import printable
@@ -71,17 +71,27 @@ def check_targets(targets: list[str], corpus: TextFiles) -> None:
         _saving.check_writable(name)
 
 
+class ToldCheckpoint(Checkpoint):
+    """A checkpoint that says when it is used."""
+
+    def resume(self, model: Word2Vec, plan: dict[str, Any]) -> Position:
+        position = super().resume(model, plan)
+        if position != Position():
+            say(f"Resuming from {self.path}")
+        return position
+
+
 def choose_checkpoint(options: argparse.Namespace, output: str) -> Checkpoint:
     """Return the checkpoint that the user names, or one that only a long run will write."""
     if options.checkpoint:
-        return Checkpoint(options.checkpoint, options.checkpoint_every)
+        return ToldCheckpoint(options.checkpoint, options.checkpoint_every)
     beside = _saving.local_path(output)
     if beside is None or (beside.exists() and not beside.is_file()):
         beside = Path(os.path.basename(output))
     path = Path(f"{beside}.checkpoint")
     if path.exists() and path.stat().st_uid != os.geteuid():  # opening a pickle runs its code
         raise PermissionError(f"{path} is another user's; name it with --checkpoint to trust it")
-    return Checkpoint(path, options.checkpoint_every, each_epoch=False)
+    return ToldCheckpoint(path, options.checkpoint_every, each_epoch=False)
 
 
 def say(message: str) -> None:
@@ -108,9 +118,7 @@ def main(options: argparse.Namespace) -> None:
         check_targets([*outputs, str(checkpoint.path)], corpus)
         if options.accuracy:
             read_questions(options.accuracy)
-        if checkpoint.exists():
-            say(f"Resuming from {checkpoint.path}")
-        elif options.resume:
+        if options.resume and not checkpoint.exists():
             raise FileNotFoundError(f"there is no checkpoint {checkpoint.path} to resume from")
         level = logging.INFO if options.verbose else logging.ERROR
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=level)

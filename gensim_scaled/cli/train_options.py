@@ -29,6 +29,15 @@ def number[Number: (int, float)](
     return parse
 
 
+class Switch(argparse.Action):
+    """A flag that 0 or 1 may follow. Any other word after it belongs to the corpus."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: Any = None) -> None:
+        setattr(options, self.dest, int(value != "0"))
+        if value not in (None, "0", "1"):
+            options.corpus = [*options.corpus, value]
+
+
 LARGEST = 2**31 - 1
 SWITCH = number(int, 0, 1)
 # Each of the model's settings, with its other flags, its parser and its meaning.
@@ -53,7 +62,13 @@ SETTINGS: dict[str, tuple[list[str], Callable[[str], Any], str]] = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the arguments."""
     add = parser.add_argument
-    add("corpus", nargs="*", help="UTF-8 text, a sentence a line: files, folders, archives or URLs")
+    add(
+        "corpus",
+        nargs="*",
+        action="extend",
+        default=[],
+        help="UTF-8 text, a sentence a line: files, folders, archives or URLs",
+    )
     add("-o", "--output", "-output", metavar="FILE", help="where to write the result")
     add(
         "--format",
@@ -63,13 +78,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--accuracy", "-accuracy", metavar="FILE", help="analogies on which to score the result")
 
     add = parser.add_argument_group("the model").add_argument
-    switch: dict[str, Any] = {"nargs": "?", "const": 1, "type": SWITCH, "metavar": "0|1"}
-    add("--sg", **switch, default=0, help="skip-gram, not CBOW")
+    switch: dict[str, Any] = {"action": Switch, "nargs": "?", "default": 0, "metavar": "0|1"}
+    add("--sg", **switch, help="skip-gram, not CBOW")
     add(
         "--hs",
         "-hs",
         **switch,
-        default=0,
         help="hierarchical softmax; add --negative 0 for it alone",
     )
     add("--objective", choices=get_args(Objective), default="scaled", help="default: scaled")
