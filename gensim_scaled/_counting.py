@@ -1,15 +1,17 @@
-"""Counts the words of text files, on all threads and ranks."""
+"""Counts a corpus's words: those of text files on all threads and ranks."""
 
 from __future__ import annotations
 
 import functools
+import itertools
 import logging
 import operator
 import threading
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +19,12 @@ from numpy.typing import NDArray
 from gensim_scaled._cluster import Cluster
 from gensim_scaled._corpus_file import TextFiles
 from gensim_scaled._native import text
-from gensim_scaled._shares import share_of_files, sizes_of
+from gensim_scaled._shares import Sentences, share_of_files, sizes_of
 from gensim_scaled._threads import share_out
 
 logger = logging.getLogger("gensim.models.word2vec")
+
+BATCH_TOKENS = 50_000
 
 
 class Progress:
@@ -102,7 +106,7 @@ def count_share(files: TextFiles, n_workers: int, progress: Progress, cluster: C
 
 def count_words(
     files: TextFiles, n_workers: int, progress_per: int, cluster: Cluster
-) -> tuple[defaultdict[str, int], int, int]:
+) -> tuple[defaultdict[Hashable, int], int, int]:
     """Return each word's count, in first-seen order, and the numbers of words and sentences."""
     progress = Progress(progress_per)
     cluster.agree("build_vocab", sizes_of(files))
@@ -113,3 +117,27 @@ def count_words(
     words, counts = whole.lexicon.words(order), whole.counts[order].tolist()
     del whole  # before the dictionary is built, which is when memory peaks
     return defaultdict(int, zip(words, counts, strict=True)), int(n_words), int(n_sentences)
+
+
+def count_sentences(
+    sentences: Sentences, progress_per: int
+) -> tuple[defaultdict[Hashable, int], int, int]:
+    """Do as `count_words` does, for sentences in Python."""
+    numbers: dict[Hashable, int] = {}
+    counts, progress, unread = np.zeros(0, np.int64), Progress(progress_per), iter(sentences)
+
+    def checked(first: Any) -> Any:
+        if isinstance(first, str):
+            logger.warning(
+                "Each 'sentences' item should be a list of words (usually unicode strings). "
+                "First item here is instead plain %s.",
+                type(first),
+            )
+        return first
+
+    every = itertools.chain(map(checked, itertools.islice(unread, 1)), unread)
+    for stream in text.encode_sentences(every, numbers, None, BATCH_TOKENS):
+        counts, n_sentences = text.tally(stream, counts, len(numbers))
+        progress.add(n_sentences, len(stream) - n_sentences, len(numbers))
+    raw = defaultdict(int, zip(numbers, counts[: len(numbers)].tolist(), strict=True))
+    return raw, progress.n_words, progress.n_sentences

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from gensim.models.word2vec import _assign_binary_codes
 from gensim.utils import keep_vocab_item
 from numpy.typing import NDArray
 
@@ -181,11 +180,3 @@ def noise_table(wv: KeyedVectors, exponent: float, domain: int) -> NDArray[np.ui
     running = np.cumsum(np.power(counts, float(exponent), np.zeros(len(counts)), where=seen))
     table: NDArray[np.uint32] = np.rint(running / running[-1] * domain).astype(np.uint32)
     return table
-
-
-def assign_paths(wv: KeyedVectors) -> None:
-    """Give each word its Huffman `code` and `point`, through a view that has rows but no keys."""
-    rows = KeyedVectors(0)
-    rows.index_to_key, rows.expandos = wv.index_to_key, wv.expandos
-    if len(wv) > 1:
-        _assign_binary_codes(rows)

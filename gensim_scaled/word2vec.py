@@ -14,10 +14,10 @@ import numpy as np
 from gensim.matutils import argsort
 from gensim.models import word2vec as stock
 
-from gensim_scaled import _hooks, _saving, _vocabulary, _weights
+from gensim_scaled import _hooks, _huffman, _saving, _vocabulary, _weights
 from gensim_scaled._cluster import join
 from gensim_scaled._corpus_file import FileName, FileNames, TextFiles, as_text_files
-from gensim_scaled._counting import count_words
+from gensim_scaled._counting import count_sentences, count_words
 from gensim_scaled._epoch import Epoch
 from gensim_scaled._objective import Objective, check_objective, offsets
 from gensim_scaled._run import Run
@@ -96,14 +96,16 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
     ) -> tuple[int, int]:
         file = as_text_files(sentences)
         # What max_vocab_size prunes depends on the order of the words, so that scan is serial.
-        if file is None or self.max_vocab_size:
+        if self.max_vocab_size:
             totals: tuple[int, int] = super()._scan_vocab(
                 file or sentences, progress_per, trim_rule
             )
             return totals
         with (cluster := join(self.mpi)).guarded():
-            self.raw_vocab, n_words, n_sentences = count_words(
-                file, count_workers(self.workers), progress_per, cluster
+            self.raw_vocab, n_words, n_sentences = (
+                count_words(file, count_workers(self.workers), progress_per, cluster)
+                if file
+                else count_sentences(sentences, progress_per)
             )
         return n_words, n_sentences
 
@@ -128,7 +130,7 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
 
     def create_binary_tree(self) -> None:
         """Build the Huffman tree for hierarchical softmax."""
-        _vocabulary.assign_paths(self.wv)
+        _huffman.assign_paths(self.wv)
 
     def init_weights(self) -> None:
         """Give the vocabulary its starting weights."""

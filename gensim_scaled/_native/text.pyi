@@ -28,6 +28,6 @@ def tally(stream: _Stream, counts: _Counts, n_words: int) -> tuple[_Counts, int]
 def encode_sentences(
     sentences: Iterable[Iterable[Hashable]],
     key_to_index: Mapping[Hashable, int],
-    n_words: int,
+    n_rows: int | None,
     size: int,
 ) -> Iterator[_Stream]: ...

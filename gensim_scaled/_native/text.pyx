@@ -134,14 +134,21 @@ def tally(const int32_t[::1] stream, counts, Py_ssize_t n_words):
     return counts, n_sentences
 
 
-def encode_sentences(sentences, key_to_index, Py_ssize_t n_words, Py_ssize_t size):
-    """Yield streams of whole sentences, each but the last at least `size` long."""
+def encode_sentences(sentences, key_to_index, n_rows, Py_ssize_t size):
+    """Yield streams of whole sentences, each but the last at least `size` long.
+
+    If `n_rows` is None, new tokens are added to `key_to_index`, which must be a plain dict.
+    """
+    cdef bint learn = n_rows is None
+    cdef Py_ssize_t n_words = INT32_MAX if learn else n_rows
     cdef dict numbers = key_to_index if type(key_to_index) is dict else dict(key_to_index)
     cdef int32_t[::1] stream = np.empty(1024, np.int32)
     cdef Py_ssize_t number, n = 0
     for sentence in sentences:
         for token in sentence:
             found = numbers.get(token)
+            if found is None and learn:
+                found = numbers[token] = len(numbers)
             if found is None:
                 number = UNKNOWN
             elif not 0 <= (number := found) < n_words:
