@@ -9,7 +9,6 @@ from setuptools import Extension, setup
 FLAGS = [
     "-O3",
     "-g0",
-    "-funroll-loops",
     "-ffp-contract=fast",
     "-fno-trapping-math",
     "-fno-math-errno",

@@ -147,6 +147,23 @@ class Reference:
         for row in moved_out:
             outputs[row] += limited(moved_out, row) * to_outputs[row]
 
+    def step_by_lanes(self, tile, rate):
+        """CBOW's tree nodes move after each position, with no limit. Its words move at the end."""
+        zeros = np.zeros(len(self.vectors))
+        to_inputs, moved = np.zeros_like(self.vectors), defaultdict(Counter)
+        for example in tile:
+            cells, weights = list(self.tree_cells([example])), (self.vectors, self.syn1, zeros)
+            self.loss += loss(cells, *weights, mean=self.mean)
+            slopes = [rate * slope(cell, *weights, mean=self.mean) for cell in cells]
+            steps = descent(cells, slopes, self.vectors, self.syn1, self.mean)
+            to_inputs += steps[0]
+            self.syn1 += steps[1]
+            for slot, word in example[0].items():
+                moved[word][slot] += np.abs(slopes).sum()
+        for word, slots in moved.items():
+            limit = min(1, MAX_STEP / (math.hypot(*slots.values()) or 1))
+            self.vectors[word] += limit * self.locks[word] * to_inputs[word]
+
     def train(self, sentences, noise, cuts, first_rate, last_rate):
         examples = []
         for words in sentences:
@@ -158,7 +175,9 @@ class Reference:
         for start, shared in zip(starts, np.split(np.array(noise), len(starts)), strict=True):
             tile = examples[start : start + TILE]
             rate = first_rate + (last_rate - first_rate) * start / len(examples)
-            if self.model.hs:
+            if self.model.hs and not self.model.sg:
+                self.step_by_lanes(tile, rate)
+            elif self.model.hs:
                 cells = list(self.tree_cells(tile))
                 self.step(cells, self.syn1, np.zeros(n_words), rate, np.ones(n_words), np.inf)
             if self.model.negative:

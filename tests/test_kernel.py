@@ -51,7 +51,7 @@ def test_weights_and_loss(isa, mode, objective):
 @pytest.mark.parametrize("sg", [0, 1])
 @pytest.mark.parametrize("size", [1, 2, 3, 4, 8, 15, 16, 17, 32, 47, 48, 63, 64, 79, 80, 100, 203])
 def test_vector_sizes(isa, sg, size):
-    check_against_reference(vector_size=size, sg=sg, window=2, negative=1)
+    check_against_reference(vector_size=size, sg=sg, hs=1 - sg, window=2, negative=1)
 
 
 @pytest.mark.parametrize("mode", ["sg-both", "cbow-both"])

@@ -1,5 +1,13 @@
 # Turns a tile's scores into steps. docs/method.md has the mathematics.
 
+cdef inline vec bounded(vec x) noexcept nogil:
+    return larger(smaller(x, splat(MAX_SCORE)), splat(-MAX_SCORE))
+
+
+cdef inline vec sigmoid(vec x) noexcept nogil:
+    return splat(1) / (splat(1) + exponential(-x))
+
+
 cdef inline vec softplus(vec x) noexcept nogil:
     """log(1 + e^x), by the series for log(1 + e) = 2 atanh(e / (2 + e))."""
     cdef vec e = exponential(-magnitude(x)), z = e / (splat(2) + e), zz = z * z
@@ -36,8 +44,8 @@ cdef inline bint differentiate(Tile* tile, float max_false, bint compute_loss) n
                 dot = load(cell)
                 x = dot + load(tile.normalisers + lane) + splat(tile.offsets[row])
                 fault += x * splat(0)  # stays 0 unless x is NaN or infinite
-                x = larger(smaller(x, splat(MAX_SCORE)), splat(-MAX_SCORE))
-                chance = splat(1) / (splat(1) + exponential(-x))
+                x = bounded(x)
+                chance = sigmoid(x)
                 true = load(tile.true_weights[row] + lane)
                 false = load(tile.false_weights[row] + lane)
                 step = rate * (true - true * chance - smaller(false * chance, splat(max_false)))

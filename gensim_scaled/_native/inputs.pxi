@@ -78,13 +78,9 @@ cdef inline void total_over_lanes(
 
 
 cdef void update_context(Tile* tile, const Word* paced, float* normalisers) noexcept nogil:
-    """As in gensim, each word of a mean gets its whole gradient, and each of a sum its share."""
+    """Pass the inputs' steps on to the words that they were made of."""
     cdef Rows* context = &tile.context
     cdef int row
-    gather(
-        &tile.products, &tile.outputs, tile.input_steps,
-        &tile.ones[0] if tile.model.cbow_mean else &tile.shares[0], False,
-    )
     total_over_lanes(tile, tile.lane_steps, context.scale)
     limit_steps(tile, paced, context.number, context.scale, context.n)
     if normalisers:

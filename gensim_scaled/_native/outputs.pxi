@@ -59,7 +59,7 @@ cdef void list_words(Tile* tile, const int32_t* noise) noexcept nogil:
 
 
 cdef void list_nodes(Tile* tile) noexcept nogil:
-    """The outputs of hierarchical softmax: the tree nodes above the true words, each once."""
+    """Skip-gram's outputs under `hs`: the tree nodes above the true words, each once."""
     cdef const Model* model = &tile.model
     cdef Rows* outputs = &tile.outputs
     cdef Py_ssize_t position, step
@@ -69,17 +69,15 @@ cdef void list_nodes(Tile* tile) noexcept nogil:
     cdef int32_t word, node
     cdef int row
     outputs.n = 0
-    for position in range(centres_start(tile), centres_stop(tile)):
+    for position in range(band_start(tile), band_stop(tile)):
         word = tile.draws.words[position]
-        lanes = centre_weights(tile, position, weights)
+        lanes = neighbours(tile, position, weights)
         for step in range(model.path_starts[word], model.path_starts[word + 1]):
             node = model.path_nodes[step]
             row = tile.slots[node % N_BUCKETS]
             if row >= outputs.n or outputs.number[row] != node:
                 row = add_row(outputs, model.syn1, node, tile.products.size)
                 tile.slots[node % N_BUCKETS] = row
-                expect(&tile.products, outputs.data[row])
-                prefetch_row(&tile.products)
                 room = weights_of(tile, row)
                 clear_lanes(room)
                 clear_lanes(room + TILE)

@@ -10,7 +10,7 @@ cdef enum:
     TILE = 32  # lanes, and the bits of a lane mask
     GROUP = 4
     N_GROUPS = 8
-    MAX_AHEAD = 256
+    MAX_AHEAD = 512
 
 
 cdef struct Rows:
@@ -53,6 +53,13 @@ cdef inline vec load_some(const float* source, int n) noexcept nogil:
     return load_first(source, n) if n else load(source)
 
 
+cdef inline void store_some(float* target, vec value, int n) noexcept nogil:
+    if n:
+        store_first(target, value, n)
+    else:
+        store(target, value)
+
+
 cdef inline void copy_row(float* target, const float* source, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t column
     if size < WIDTH:
@@ -81,11 +88,12 @@ cdef inline uint32_t group_lanes(const Rows* rows, Py_ssize_t first) noexcept no
 
 
 cdef inline void dot_step(
-    vec* sums, float** rows, float** inputs, Py_ssize_t column, int n, bint last, int n_overlap
+    vec* sums, float** rows, int n_rows, float** inputs, Py_ssize_t column, int n, bint last,
+    int n_overlap,
 ) noexcept nogil:
     cdef vec row
     cdef int r, lane
-    for r in range(DOT_ROWS):
+    for r in range(n_rows):
         row = load_some(rows[r] + column, n)
         if last:
             row = where_bit(UINT32_MAX << n_overlap, row)
@@ -93,19 +101,22 @@ cdef inline void dot_step(
             sums[r * GROUP + lane] += row * load_some(inputs[lane] + column, n)
 
 
-cdef inline void dot_block(int size, float** rows, float** inputs, float* out) noexcept nogil:
+cdef inline void dot_block(
+    int size, float** rows, int n_rows, float** inputs, float* out
+) noexcept nogil:
+    """Score a constant number of rows, up to DOT_ROWS, against a group of inputs."""
     cdef vec sums[DOT_ROWS * GROUP]
     cdef Py_ssize_t column
     cdef int i
     for i in range(DOT_ROWS * GROUP):
         sums[i] = splat(0)
     if size < WIDTH:
-        dot_step(sums, rows, inputs, 0, size, False, 0)
+        dot_step(sums, rows, n_rows, inputs, 0, size, False, 0)
     else:
-        dot_step(sums, rows, inputs, size - WIDTH, 0, True, -size & WIDTH - 1)
+        dot_step(sums, rows, n_rows, inputs, size - WIDTH, 0, True, -size & WIDTH - 1)
         for column from 0 <= column < size - WIDTH by WIDTH:
-            dot_step(sums, rows, inputs, column, 0, False, 0)
-    for i in range(DOT_ROWS):
+            dot_step(sums, rows, n_rows, inputs, column, 0, False, 0)
+    for i in range(n_rows):
         store_sums(out + i * TILE, sums + i * GROUP)
 
 
@@ -121,7 +132,9 @@ cdef void score(Products* p, Rows* rows, float** inputs) noexcept nogil:
             lanes &= ~(<uint32_t>15 << lane)
             prefetch_row(p)
             for row from first <= row < first + GROUP by DOT_ROWS:
-                dot_block(p.size, rows.data + row, inputs + lane, rows.cells + row * TILE + lane)
+                dot_block(
+                    p.size, rows.data + row, DOT_ROWS, inputs + lane, rows.cells + row * TILE + lane
+                )
 
 
 cdef struct Mix:
@@ -168,13 +181,17 @@ cdef inline void mix_strip(
     for i in range(GROUP):
         row, factor = mix.targets[i], splat(mix.scale[i])
         for v in range(n_vectors):  # all loads come first, so that an overlap is not added twice
-            values[v] = load_some(row + columns[v], n) if mix.add else splat(0)
-            values[v] += factor * sums[i][v]
+            if mix.add:
+                values[v] = load_some(row + columns[v], n) + factor * sums[i][v]
+            else:  # adding to zeros would hold a register that AVX2 cannot spare
+                values[v] = factor * sums[i][v]
         for v in range(n_vectors):
-            if n:
-                store_first(row + columns[v], values[v], n)
-            else:
-                store(row + columns[v], values[v])
+            store_some(row + columns[v], values[v], n)
+
+
+cdef inline int strip_length(int left, int most) noexcept nogil:
+    """The last two strips share what is left, so that each has at least two vectors."""
+    return left if left <= most else min(most, (left + 1) // 2)
 
 
 cdef inline void mix_group(Products* p, const Mix* mix) noexcept nogil:
@@ -185,8 +202,7 @@ cdef inline void mix_group(Products* p, const Mix* mix) noexcept nogil:
         mix_strip(mix, 0, 1, 0, p.size % WIDTH)
         return
     while left:
-        # The last two strips share what is left, so that each has at least two vectors.
-        n_vectors = left if left <= STRIP else min(<int>STRIP, (left + 1) // 2)
+        n_vectors = strip_length(left, STRIP)
         last = min(column + n_vectors * WIDTH, p.size) - WIDTH
         prefetch_row(p)
         if n_vectors == STRIP:

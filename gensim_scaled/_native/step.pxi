@@ -14,6 +14,11 @@ cdef bint descend(
     if tile.model.sg:
         update_inputs(tile, paced, normalisers)
     else:
+        # As in gensim, each word of a mean gets its whole gradient, and each of a sum its share.
+        gather(
+            &tile.products, outputs, tile.input_steps,
+            &tile.ones[0] if tile.model.cbow_mean else &tile.shares[0], False,
+        )
         update_context(tile, paced, normalisers)
     limit_steps(tile, paced, outputs.number, outputs.scale, outputs.n)
     scatter(&tile.products, outputs, tile.inputs)
@@ -50,6 +55,9 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
         for i in range(wide_start if model.sg else start, wide_stop if model.sg else stop):
             expect(products, model.syn1neg + words[i] * size)
             prefetch(model.words + words[i])
+    if model.syn1 and model.sg:
+        for i in range(wide_start, wide_stop):
+            expect_path(tile, i)
     for i in range(start if model.sg else wide_start, stop if model.sg else wide_stop):
         expect(products, model.vectors + words[i] * size)
         if model.words:
@@ -62,10 +70,12 @@ cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     """Train one tile, given its noise words and, after them, the next tile's."""
     cdef float clip
     expect_next_tile(tile, noise + tile.model.n_noise)
-    if tile.model.syn1:
+    if tile.model.syn1 and tile.model.sg:
         list_nodes(tile)
         if not descend(tile, NULL, NULL, INFINITY):
             return False
+    elif tile.model.syn1 and not descend_paths(tile):
+        return False
     if tile.model.syn1neg:
         list_words(tile, noise)
         # A shared noise word stands for many, so its gradient is clipped to what one could give.

@@ -18,6 +18,7 @@ include "tile.pxi"
 include "outputs.pxi"
 include "gradients.pxi"
 include "inputs.pxi"
+include "paths.pxi"
 include "step.pxi"
 include "attention.pxi"
 

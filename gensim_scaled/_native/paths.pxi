@@ -1,0 +1,124 @@
+# Hierarchical softmax in CBOW. A position meets only the nodes on its own word's path, so blocks
+# of lanes would be nearly empty. The lanes take turns instead, and each steps as word2vec does.
+
+cdef enum:
+    PATH_STRIP = 4   # vectors of the input, and of its step, that stay in registers
+    PATH_AHEAD = 2   # positions
+    N_HOT_LEVELS = 6 # of the tree, whose rows are in cache
+
+
+cdef inline void expect_path(Tile* tile, Py_ssize_t position) noexcept nogil:
+    """Queue a coming position's rows, and fetch what is needed to find those of later ones."""
+    cdef const Model* model = &tile.model
+    cdef const int32_t* words = tile.draws.words + position
+    cdef Py_ssize_t step
+    if position + 2 * PATH_AHEAD >= tile.draws.n:
+        return
+    prefetch(model.path_starts + words[2 * PATH_AHEAD])
+    step = model.path_starts[words[PATH_AHEAD]]
+    prefetch(model.path_nodes + step)
+    prefetch(model.path_nodes + step + 16)
+    prefetch(model.path_codes + step)
+    for step in range(model.path_starts[words[0]] + N_HOT_LEVELS, model.path_starts[words[0] + 1]):
+        expect(&tile.products, model.syn1 + <Py_ssize_t>model.path_nodes[step] * tile.products.size)
+
+
+cdef inline void exchange_strip(
+    const Rows* path, const float* input, float* step, float share, Py_ssize_t column,
+    int n_vectors, Py_ssize_t last_column, int n,
+) noexcept nogil:
+    """step = share * the sum of cell * row, and row += cell * input. See `mix_strip`."""
+    cdef vec sums[PATH_STRIP]
+    cdef vec inputs[PATH_STRIP]
+    cdef vec values[PATH_STRIP]
+    cdef Py_ssize_t columns[PATH_STRIP]
+    cdef vec factor
+    cdef float* row
+    cdef int i, v
+    for v in range(n_vectors):
+        columns[v] = last_column if v == n_vectors - 1 else column + v * WIDTH
+        sums[v], inputs[v] = splat(0), load_some(input + columns[v], n)
+    for i in range(path.n):
+        row, factor = path.data[i], splat(path.cells[i])
+        for v in range(n_vectors):
+            values[v] = load_some(row + columns[v], n)
+        for v in range(n_vectors):
+            sums[v] += factor * values[v]
+            store_some(row + columns[v], values[v] + factor * inputs[v], n)
+    for v in range(n_vectors):
+        store_some(step + columns[v], splat(share) * sums[v], n)
+
+
+cdef inline void exchange(
+    Products* p, const Rows* path, const float* input, float* step, float share
+) noexcept nogil:
+    cdef int left = (p.size + WIDTH - 1) // WIDTH, n_vectors
+    cdef Py_ssize_t column = 0, last
+    if left == 1:
+        exchange_strip(path, input, step, share, 0, 1, 0, p.size % WIDTH)
+        return
+    while left:
+        n_vectors = strip_length(left, PATH_STRIP)
+        last = min(column + n_vectors * WIDTH, p.size) - WIDTH
+        prefetch_row(p)
+        if n_vectors == 4:
+            exchange_strip(path, input, step, share, column, 4, last, 0)
+        elif n_vectors == 3:
+            exchange_strip(path, input, step, share, column, 3, last, 0)
+        else:
+            exchange_strip(path, input, step, share, column, 2, last, 0)
+        column += n_vectors * WIDTH
+        left -= n_vectors
+
+
+cdef bint descend_paths(Tile* tile) noexcept nogil:
+    """Step on each lane's path in turn, then on the context. False if a score is not finite."""
+    cdef const Model* model = &tile.model
+    cdef Rows* path = &tile.outputs
+    cdef float* true = tile.weights
+    cdef Py_ssize_t first, i, size = tile.products.size
+    cdef vec sums[GROUP]
+    cdef float totals[GROUP]
+    cdef vec dot, x, label, step
+    cdef uint32_t in_use
+    cdef int lane
+    cdef int32_t word
+    average_inputs(tile, NULL)
+    clear_lanes(tile.lane_steps)
+    for lane in range(tile.n):
+        word = tile.draws.words[tile.first + lane]
+        expect_path(tile, tile.first + lane + PATH_AHEAD)
+        first = model.path_starts[word]
+        path.n = model.path_starts[word + 1] - first
+        for i in range(path.n):
+            path.data[i] = model.syn1 + model.path_nodes[first + i] * size
+            true[i] = model.path_codes[first + i] == 0
+        for i in range(path.n, path.n + GROUP):
+            path.data[i] = tile.blank
+        for i from 0 <= i < path.n by GROUP:
+            prefetch_row(&tile.products)
+            prefetch_row(&tile.products)
+            dot_block(size, tile.inputs + lane, 1, path.data + i, path.cells + i)
+        sums[0] = sums[1] = sums[2] = sums[3] = splat(0)  # of the faults, the loss and the steps
+        for i from 0 <= i < path.n by WIDTH:
+            in_use = lanes_between(0, min(path.n - i, <Py_ssize_t>WIDTH))
+            dot, label = where_bit(in_use, load(path.cells + i)), where_bit(in_use, load(true + i))
+            x = bounded(dot)
+            step = splat(tile.rate) * (label - sigmoid(x))
+            step = where_bit(in_use, where_less(magnitude(dot), splat(MAX_SCORE), step))
+            store(path.cells + i, step)
+            sums[0] += (dot + step) * splat(0)
+            if model.compute_loss:
+                sums[1] += where_bit(in_use, softplus(x) - label * x)
+            sums[2] += magnitude(step)
+        store_sums(totals, sums)
+        if totals[0] != 0:
+            return False
+        tile.loss += totals[1]
+        tile.lane_steps[lane] = totals[2]
+        exchange(
+            &tile.products, path, tile.inputs[lane], tile.input_steps[lane],
+            1 if model.cbow_mean else tile.shares[lane],
+        )
+    update_context(tile, NULL, NULL)
+    return True
