@@ -144,7 +144,7 @@ class Epoch:
                 last_rate = self.scheduled_rate() if rate is None else rate
                 seed = int.from_bytes(model.random.bytes(8)) ^ self.salt
                 idle = self.idle_trainers
-                trainer = idle.pop() if idle else self.kernel.Trainer(self.tables)
+                trainer = idle.pop() if idle else self.kernel.Trainer(self.tables, self.n_workers)
             n_effective, loss = trainer.train(stream, longest, first_rate, last_rate, seed)
             ended = Totals(effective_words=n_effective)
             own = own.plus(begun).plus(ended)

@@ -66,6 +66,14 @@ def weight_decay(frequencies: NDArray[np.float64], window: int) -> float:
     return MAX_DECAY * evenness / max(window / WIDE_WINDOW, 1)
 
 
+def copy_period(n_threads: int) -> int:
+    """Return how often a thread may train its copy of a tree node before the others see that.
+
+    Their unseen steps add up, so there are no more than 128 in all. 0 means that none is copied.
+    """
+    return min(16, 128 // n_threads)
+
+
 def batch_size(vector_size: int, window: int, negative: int) -> int:
     """Return the tokens in a batch: enough to hide the hand-over, and at least gensim's job."""
     cost = vector_size * (2 * window + count_noise_words(negative))

@@ -12,9 +12,9 @@ from gensim_scaled._native import text
 SENTENCES = [random_text(1, n, 40, seed=n)[0] for n in (5, 1, 2, 0, 47, 3, 3, 14)]
 
 
-def run_kernel(model, sentences, rates=(0.0, 0.0)):
+def run_kernel(model, sentences, rates=(0.0, 0.0), n_threads=1):
     epoch = Epoch(model)
-    trainer = epoch.kernel.Trainer(epoch.tables)
+    trainer = epoch.kernel.Trainer(epoch.tables, n_threads)
     (stream,) = text.encode_sentences(sentences, model.wv.key_to_index, len(model.wv), 10**9)
     _, loss = trainer.train(stream, text.measure(stream)[1], *rates, seed=12345)
     return loss, *trainer.last_draws()
@@ -28,7 +28,7 @@ def check_against_reference(rates=(0.03, 0.01), length=1.5, locks=(1,), **option
         array[:] = rng.normal(0, length / np.sqrt(model.vector_size), array.shape)
     twin, before = Reference(model), {name: a.copy() for name, a in weights(model).items()}
 
-    loss, words, noise, cuts = run_kernel(model, SENTENCES, rates)
+    loss, words, noise, cuts = run_kernel(model, SENTENCES, rates, model.workers)
 
     numbered = [[model.wv.key_to_index[word] for word in each] for each in SENTENCES]
     assert words == [word for each in numbered if len(each) > 1 for word in each]
@@ -100,3 +100,8 @@ def test_cbow_draws_each_radius_equally_often(isa):
     sentences = random_text(1000, 50)
     *_, cuts = run_kernel(prepared(sentences), sentences)
     np.testing.assert_allclose(np.histogram(cuts, 5, (0, 1))[0], 10_000, rtol=0.05)
+
+
+@pytest.mark.parametrize("workers", [2, 50, 200])
+def test_a_threads_copies_of_the_top_nodes_lose_no_step(isa, workers):
+    check_against_reference(workers=workers, **MODES["cbow-hs"])

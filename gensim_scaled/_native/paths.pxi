@@ -11,7 +11,7 @@ cdef inline void expect_path(Tile* tile, Py_ssize_t position) noexcept nogil:
     """Queue a coming position's rows, and fetch what is needed to find those of later ones."""
     cdef const Model* model = &tile.model
     cdef const int32_t* words = tile.draws.words + position
-    cdef Py_ssize_t step
+    cdef Py_ssize_t step, node
     if position + 2 * PATH_AHEAD >= tile.draws.n:
         return
     prefetch(model.path_starts + words[2 * PATH_AHEAD])
@@ -20,7 +20,45 @@ cdef inline void expect_path(Tile* tile, Py_ssize_t position) noexcept nogil:
     prefetch(model.path_nodes + step + 16)
     prefetch(model.path_codes + step)
     for step in range(model.path_starts[words[0]] + N_HOT_LEVELS, model.path_starts[words[0] + 1]):
-        expect(&tile.products, model.syn1 + <Py_ssize_t>model.path_nodes[step] * tile.products.size)
+        node = model.path_nodes[step]
+        if node < tile.copies.first or not tile.copies.period:
+            expect(&tile.products, model.syn1 + node * tile.products.size)
+
+
+cdef void hand_back(Tile* tile, Py_ssize_t copy) noexcept nogil:
+    """Add a copy's changes to the table."""
+    cdef Py_ssize_t column, size = tile.products.size
+    cdef float* shared = tile.model.syn1 + (tile.copies.first + copy) * size
+    cdef const float* now = tile.copies.rows + 2 * copy * tile.copies.stride
+    cdef const float* then = now + tile.copies.stride
+    for column in range(size):
+        shared[column] += now[column] - then[column]
+    tile.copies.uses[copy] = 0
+
+
+cdef void hand_all_back(Tile* tile) noexcept nogil:
+    cdef Py_ssize_t copy
+    for copy in range(N_COPIES):
+        if tile.copies.uses[copy]:
+            hand_back(tile, copy)
+
+
+cdef inline float* node_row(Tile* tile, Py_ssize_t node) noexcept nogil:
+    """The row on which this thread should train a node once."""
+    cdef Copies* copies = &tile.copies
+    cdef Py_ssize_t size = tile.products.size, copy = node - copies.first
+    cdef float* shared = tile.model.syn1 + node * size
+    cdef float* own
+    if copy < 0 or not copies.period:
+        return shared
+    own = copies.rows + 2 * copy * copies.stride
+    if copies.uses[copy] == copies.period:
+        hand_back(tile, copy)
+    if not copies.uses[copy]:
+        copy_row(own, shared, size)
+        copy_row(own + copies.stride, own, size)
+    copies.uses[copy] += 1
+    return own
 
 
 cdef inline void exchange_strip(
@@ -91,7 +129,7 @@ cdef bint descend_paths(Tile* tile) noexcept nogil:
         first = model.path_starts[word]
         path.n = model.path_starts[word + 1] - first
         for i in range(path.n):
-            path.data[i] = model.syn1 + model.path_nodes[first + i] * size
+            path.data[i] = node_row(tile, model.path_nodes[first + i])
             true[i] = model.path_codes[first + i] == 0
         for i in range(path.n, path.n + GROUP):
             path.data[i] = tile.blank

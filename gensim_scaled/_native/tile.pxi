@@ -5,6 +5,7 @@
 
 cdef enum:
     N_BUCKETS = 8192  # for per-row totals within a tile; rows that collide share a step limit
+    N_COPIES = 256
     MAX_SCORE = 30    # a dot product beyond this gives no update, which stops any runaway
 
 
@@ -33,10 +34,21 @@ cdef struct Model:
     float decay                 # the share of a row that one pair takes away, at rate 1
 
 
+cdef struct Copies:
+    # Every thread writes the tree's top nodes for every word, and would wait for their cache lines.
+    # Each keeps its own copies instead, and adds its changes to the table after a few uses.
+    Py_ssize_t first            # the nodes from this one on are copied; they are the heaviest
+    int period                  # uses between two additions; 0 if nothing is copied
+    Py_ssize_t stride
+    float* rows                 # [N_COPIES, 2, stride] each node's row, now and when it was copied
+    int uses[N_COPIES]          # 0 if there is no copy
+
+
 cdef struct Tile:
     Model model
     Products products
     Draws draws
+    Copies copies
     Py_ssize_t first            # the position of lane 0
     int n                       # lanes in use
     float rate

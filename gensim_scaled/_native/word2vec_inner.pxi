@@ -62,7 +62,7 @@ cdef class Trainer:
     cdef uint64_t noise_total
     cdef const uint8_t* halt
 
-    def __init__(self, tables):
+    def __init__(self, tables, n_threads=1):
         cdef Tile* tile = &self.tile
         cdef Model* model = &tile.model
         cdef Py_ssize_t lane, padded
@@ -98,6 +98,10 @@ cdef class Trainer:
             tile.inputs[lane] = tile.blank + (1 + lane) * padded
             tile.input_steps[lane] = tile.inputs[lane] + TILE * padded
             tile.ones[lane] = 1
+        if tree is not None and not tables.sg and n_threads > 1:
+            tile.copies.period, tile.copies.stride = _tuning.copy_period(n_threads), padded
+            tile.copies.first = max(len(tree.syn1) - N_COPIES, 0)
+            tile.copies.rows = <float*>allocate(self.lane_memory, 8 * padded * N_COPIES)
         if tables.senses is not None:
             self.set_up_attention(tables.senses, noise.negative, padded)
 
@@ -201,6 +205,7 @@ cdef class Trainer:
             if not tile.model.sg or self.attention.window:
                 draw_cuts(&tile.draws, &seed)
             finite = self.train_tiles(first_rate, last_rate)
+            hand_all_back(tile)
         if not finite:
             raise FloatingPointError(
                 "training stopped: the model's weights or learning rate are not finite "
