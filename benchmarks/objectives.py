@@ -9,7 +9,7 @@ from unittest import mock
 import numpy as np
 from compare import SETTINGS, print_table
 from gensim.test.utils import datapath
-from scores import analogy_scores
+from scores import all_scores
 
 from gensim_scaled import Word2Vec
 
@@ -20,6 +20,7 @@ VARIANTS: dict[str, tuple[Any, dict[str, Any]]] = {
     "neg": ("neg", {}),
     "scaled, no paces": ("scaled", {"_tables.paces": lambda counts, *_: np.ones(len(counts))}),
     "scaled, zero outputs": ("scaled", {"_weights.output_spread": lambda *_: 0}),
+    "scaled, no decay": ("scaled", {"_tuning.MAX_DECAY": 0}),
 }
 
 
@@ -38,7 +39,7 @@ def main() -> None:
                     stack.enter_context(mock.patch(f"gensim_scaled.{target}", rule))
                 options = SETTINGS[name][0] | {"objective": objective, "workers": 1}
                 wv = Word2Vec(corpus_file=arguments.corpus, **options).wv
-            scores = analogy_scores(wv, arguments.analogies)
+            scores = all_scores(wv, arguments.analogies)
             rows.append({"Settings": name, "Variant": variant, **scores})
     print_table(rows)
 
