@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_scaled._objective import offsets
-from gensim_scaled._tuning import batch_size, paces, weight_decay
+from gensim_scaled._tuning import batch_size, evenness, paces
 from gensim_scaled._vocabulary import ALWAYS
 from gensim_scaled._weights import extend_normalisers, table_shape
 
@@ -30,7 +30,6 @@ class Noise:
     syn1neg: Floats
     normalisers: Floats | None
     words: Floats  # each word's offset and pace, side by side
-    decay: float
     cum_table: NDArray[np.uint32]
     guide: NDArray[np.int32]  # where to start searching cum_table, by a point's top bits
     guide_shift: int
@@ -73,6 +72,7 @@ class Tables:
     window: int
     shrink_windows: bool
     compute_loss: bool
+    evenness: float
     batch_size: int
     halt: NDArray[np.uint8]  # set its one entry to stop every thread at its next tile
     senses: Senses | None = None
@@ -92,17 +92,19 @@ def read_tables(model: Word2Vec) -> Tables:
     locks = np.array(getattr(model.wv, "vectors_lockf", 1), np.float32, ndmin=1)
     if locks.ndim != 1 or not len(locks) or not np.isfinite(locks).all():
         raise ValueError("wv.vectors_lockf must be a flat array of one or more finite numbers")
+    frequencies = read_frequencies(model)
     return Tables(
         vectors=vectors,
         locks=locks,
         keep=read_keep(model),
-        noise=read_noise(model, vectors.shape) if model.negative else None,
+        noise=read_noise(model, vectors.shape, frequencies) if model.negative else None,
         tree=read_tree(model, vectors.shape) if model.hs else None,
         sg=bool(model.sg),
         cbow_mean=bool(model.cbow_mean),
         window=min(int(model.window), 2**31),
         shrink_windows=bool(model.shrink_windows),
         compute_loss=bool(model.compute_loss),
+        evenness=evenness(frequencies),
         batch_size=batch_size(vectors.shape[1], model.window, model.negative),
         halt=np.zeros(1, np.uint8),
     )
@@ -151,7 +153,7 @@ def read_frequencies(model: Word2Vec) -> NDArray[np.float64]:
     return frequencies
 
 
-def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
+def read_noise(model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.float64]) -> Noise:
     """Check and index the noise table."""
     syn1neg = weights(model, "syn1neg", shape)
     extend_normalisers(model)
@@ -162,7 +164,6 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     shift = max(int(cum_table[-1]).bit_length() - len(cum_table).bit_length() - 1, 0)
     cells_reached = (cum_table.astype(np.int64) + (1 << shift) - 1) >> shift
     guide = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(cells_reached, prepend=0))
-    frequencies = read_frequencies(model)
     words = np.empty((shape[0], 2), np.float32)
     words[:, 0] = offsets(model.objective, model.negative, frequencies, cum_table)
     words[:, 1] = paces(frequencies, model.sg, model.window)
@@ -173,7 +174,6 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
         if model.objective == "scaled"
         else None,
         words=words,
-        decay=weight_decay(frequencies, model.window),
         cum_table=cum_table,
         guide=guide,
         guide_shift=shift,

@@ -54,16 +54,33 @@ def paces(frequencies: NDArray[np.float64], sg: bool, window: int) -> NDArray[np
     return paces if sg else min(math.sqrt(window), MAX_CBOW_PACE) * paces
 
 
-def weight_decay(frequencies: NDArray[np.float64], window: int) -> float:
-    """Return the decay for each pair, in proportion to how evenly the words occur.
-
-    Decay drops the weak directions of the fit. In walks and baskets, whose items occur evenly,
-    those are the accidents of the graph; in text they are fine shades of meaning. Over a wide
-    window every direction is weak.
-    """
+def evenness(frequencies: NDArray[np.float64]) -> float:
+    """Return the words' perplexity over their number: near 0 in text, and near 1 in random walks."""
     shares = (frequencies + 1e-9) / (frequencies + 1e-9).sum()
-    evenness = math.exp(-np.sum(shares * np.log(shares))) / len(shares)
+    return math.exp(-np.sum(shares * np.log(shares))) / len(shares)
+
+
+def weight_decay(evenness: float, window: int) -> float:
+    """Return the decay for each pair.
+
+    Decay drops the weak directions of the fit. In walks those are the accidents of the graph; in
+    text they are fine shades of meaning. Over a wide window every direction is weak.
+    """
     return MAX_DECAY * evenness / max(window / WIDE_WINDOW, 1)
+
+
+def window_weights(window: int, reach: int, sg: bool, evenness: float) -> NDArray[np.float64]:
+    """Return a neighbour's weight at each distance from 1 to `reach`, if windows shrink.
+
+    word2vec's weights fall in a line. In text the nearest words say most, so skip-gram's fall as
+    1 / distance instead, with the same total. A wide window is meant to cover a whole basket.
+    """
+    distances = np.arange(1, reach + 1)
+    weights: NDArray[np.float64] = (window - distances + 1) / window
+    if sg and window < 2 * WIDE_WINDOW:
+        steep = (window + 1) / 2 / distances / np.sum(1 / np.arange(1, window + 1))
+        weights += (steep - weights) * (1 - evenness) * min(2 - window / WIDE_WINDOW, 1)
+    return weights
 
 
 def copy_period(n_threads: int) -> int:

@@ -75,25 +75,35 @@ class Reference:
         for name in ("syn1neg", "syn1", "normalisers"):
             if hasattr(model, name):
                 setattr(self, name, getattr(model, name).astype(float))
+        kept = model.wv.expandos["sample_int"] / (2**32 - 1) if model.sample else 1
+        counts = model.wv.expandos["count"] * kept
+        p = counts / counts.sum()
+        self.evenness = np.prod(p**-p) / len(p)
         if model.negative:
-            kept = model.wv.expandos["sample_int"] / (2**32 - 1) if model.sample else 1
-            counts = model.wv.expandos["count"] * kept
-            p = counts / counts.sum()
             kq = model.negative * np.diff(model.cum_table, prepend=0) / (2**31 - 1)
             self.offsets = {
                 "scaled": np.log(p / kq),
                 "nce": -np.log(len(p) * kq),
                 "neg": np.zeros(len(p)),
             }[model.objective]
-            self.decay = 0.015 * np.prod(p**-p) / len(p) * min(1, 10 / model.window)
+            self.decay = 0.015 * self.evenness * min(1, 10 / model.window)
             pace = np.sqrt(min(200, counts.mean()) / counts).clip(0.5, 4)
             self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
+
+    def weight(self, distance):
+        window = self.model.window
+        line = (window - distance + 1) / window
+        if not self.model.sg or window >= 20:
+            return line
+        steep = sum(range(1, window + 1)) / window / sum(distance / t for t in range(1, window + 1))
+        share = (1 - self.evenness) * (1 if window <= 10 else (20 - window) / 10)
+        return share * steep + (1 - share) * line
 
     def examples(self, sentence, at, cut, start=0):
         """One position's inputs, and the words that it predicts with their weights, by position."""
         window, shrink = self.model.window, self.model.shrink_windows
         near = {
-            start + i: (word, (window - abs(i - at) + 1) / window if shrink else 1)
+            start + i: (word, self.weight(abs(i - at)) if shrink else 1)
             for i, word in enumerate(sentence)
             if 0 < abs(i - at) <= window
         }

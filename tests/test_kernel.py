@@ -60,6 +60,7 @@ def test_vector_sizes(isa, sg, size):
     [
         {"window": 1},
         {"window": 9},
+        {"window": 14},
         {"window": 40},
         {"window": 10**6},
         {"window": 3, "shrink_windows": False},

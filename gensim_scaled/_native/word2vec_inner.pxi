@@ -78,7 +78,8 @@ cdef class Trainer:
             model.syn1neg = <float*>address(noise.syn1neg)
             model.normalisers = <float*>address(noise.normalisers)
             model.words = <Word*>address(noise.words)
-            model.clip_rate, model.decay = _tuning.CLIP_RATE, noise.decay
+            model.clip_rate = _tuning.CLIP_RATE
+            model.decay = _tuning.weight_decay(tables.evenness, tables.window)
             model.n_sets, set_size = _tuning.noise_sets(noise.negative, tables.sg, tables.window)
             model.n_noise, model.noise_weight = model.n_sets * set_size, noise.negative / set_size
             self.cum_table = <uint32_t*>address(noise.cum_table)
@@ -140,9 +141,10 @@ cdef class Trainer:
         tile.paces = <float*>allocate(memory, (band + n_outputs) * 4)
         tile.products.terms = <int*>allocate(memory, (band + n_outputs) * sizeof(int))
         by_distance = <float*>allocate(memory, 2 * band * 4) + band
-        for distance in range(1, reach + 1):
+        weights = _tuning.window_weights(self.window, reach, tile.model.sg, self.tables.evenness)
+        for distance, weight in enumerate(weights.tolist(), 1):
             by_distance[distance] = by_distance[-distance] = (
-                (self.window - distance + 1.) / self.window if self.tables.shrink_windows else 1
+                weight if tile.model.shrink_windows else 1
             )
         tile.by_distance, self.row_memory, self.reach = by_distance, memory, reach
 
