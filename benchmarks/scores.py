@@ -8,7 +8,9 @@ from gensim.models import KeyedVectors
 from gensim_scaled import evaluate_analogies, evaluate_similarity
 
 
-def all_scores(wv: KeyedVectors, analogies: Path, pair_files: Iterable[Path] = ()) -> dict[str, float]:
+def all_scores(
+    wv: KeyedVectors, analogies: Path, pair_files: Iterable[Path] = ()
+) -> dict[str, float]:
     """Return the scores over the whole vocabulary; NaN for a set of which it covers nothing."""
     result = evaluate_analogies(wv, analogies, restrict_vocab=None)
     parts = {"Analogies": result.total, "Semantic": result.semantic, "Syntactic": result.syntactic}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_scaled._objective import offsets
-from gensim_scaled._tuning import batch_size, evenness, paces
+from gensim_scaled._tuning import batch_size, evenness, paces, weight_decay
 from gensim_scaled._vocabulary import ALWAYS
 from gensim_scaled._weights import extend_normalisers, table_shape
 
@@ -30,6 +30,7 @@ class Noise:
     syn1neg: Floats
     normalisers: Floats | None
     words: Floats  # each word's offset and pace, side by side
+    decay: float
     cum_table: NDArray[np.uint32]
     guide: NDArray[np.int32]  # where to start searching cum_table, by a point's top bits
     guide_shift: int
@@ -166,7 +167,7 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.
     guide = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(cells_reached, prepend=0))
     words = np.empty((shape[0], 2), np.float32)
     words[:, 0] = offsets(model.objective, model.negative, frequencies, cum_table)
-    words[:, 1] = paces(frequencies, model.sg, model.window)
+    words[:, 1] = paces(frequencies, model.sg, model.window, model.epochs)
     return Noise(
         negative=int(model.negative),
         syn1neg=syn1neg,
@@ -174,6 +175,7 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.
         if model.objective == "scaled"
         else None,
         words=words,
+        decay=weight_decay(evenness(frequencies), model.window, model.epochs),
         cum_table=cum_table,
         guide=guide,
         guide_shift=shift,

@@ -42,14 +42,21 @@ def output_spread(vector_size: int, sg: bool, window: int) -> float:
     return 0.6 / math.sqrt(vector_size) / (1 if sg else max(window / WIDE_WINDOW, 1))
 
 
-def paces(frequencies: NDArray[np.float64], sg: bool, window: int) -> NDArray[np.float64]:
+def restraint(epochs: int) -> float:
+    """Return how much more to hold back a long run, which would learn rare words' noise."""
+    return min(max(epochs / 5, 1), 3)
+
+
+def paces(
+    frequencies: NDArray[np.float64], sg: bool, window: int, epochs: int
+) -> NDArray[np.float64]:
     """Return each word's multiple of the learning rate, given how often an epoch trains it.
 
     Rare words get few steps, so these are longer; common ones shorter, which damps their noise.
     Where counts are low throughout, as invented ones often are, their mean is taken as typical.
     CBOW's mean of several words is shorter than their rows, which longer steps make up for.
     """
-    typical = min(TYPICAL_COUNT, frequencies.mean())
+    typical = min(TYPICAL_COUNT / restraint(epochs), frequencies.mean())
     paces: NDArray[np.float64] = np.sqrt((typical + 1e-9) / (frequencies + 1e-9)).clip(*PACE_RANGE)
     return paces if sg else min(math.sqrt(window), MAX_CBOW_PACE) * paces
 
@@ -60,13 +67,13 @@ def evenness(frequencies: NDArray[np.float64]) -> float:
     return math.exp(-np.sum(shares * np.log(shares))) / len(shares)
 
 
-def weight_decay(evenness: float, window: int) -> float:
+def weight_decay(evenness: float, window: int, epochs: int) -> float:
     """Return the decay for each pair.
 
     Decay drops the weak directions of the fit. In walks those are the accidents of the graph; in
     text they are fine shades of meaning. Over a wide window every direction is weak.
     """
-    return MAX_DECAY * evenness / max(window / WIDE_WINDOW, 1)
+    return MAX_DECAY * min(evenness * restraint(epochs), 1) / max(window / WIDE_WINDOW, 1)
 
 
 def window_weights(window: int, reach: int, sg: bool, evenness: float) -> NDArray[np.float64]:

@@ -86,8 +86,9 @@ class Reference:
                 "nce": -np.log(len(p) * kq),
                 "neg": np.zeros(len(p)),
             }[model.objective]
-            self.decay = 0.015 * self.evenness * min(1, 10 / model.window)
-            pace = np.sqrt(min(200, counts.mean()) / counts).clip(0.5, 4)
+            long = np.clip(model.epochs / 5, 1, 3)
+            self.decay = 0.015 * min(1, long * self.evenness) * min(1, 10 / model.window)
+            pace = np.sqrt(min(200 / long, counts.mean()) / counts).clip(0.5, 4)
             self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
 
     def weight(self, distance):

@@ -65,6 +65,8 @@ def test_vector_sizes(isa, sg, size):
         {"window": 10**6},
         {"window": 3, "shrink_windows": False},
         {"negative": 50},
+        {"epochs": 7},
+        {"epochs": 50},
         {"ns_exponent": -0.5},
         {"locks": (1, 0, 0.25)},
         {"rates": (0.5, 0.5)},  # every row meets the step limit

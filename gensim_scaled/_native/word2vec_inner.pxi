@@ -78,8 +78,7 @@ cdef class Trainer:
             model.syn1neg = <float*>address(noise.syn1neg)
             model.normalisers = <float*>address(noise.normalisers)
             model.words = <Word*>address(noise.words)
-            model.clip_rate = _tuning.CLIP_RATE
-            model.decay = _tuning.weight_decay(tables.evenness, tables.window)
+            model.clip_rate, model.decay = _tuning.CLIP_RATE, noise.decay
             model.n_sets, set_size = _tuning.noise_sets(noise.negative, tables.sg, tables.window)
             model.n_noise, model.noise_weight = model.n_sets * set_size, noise.negative / set_size
             self.cum_table = <uint32_t*>address(noise.cum_table)
