@@ -46,7 +46,7 @@ def main() -> None:
     start = time.perf_counter()
     model = Word2Vec(corpus_file=options.corpus, mpi=True, **settings)
     seconds = time.perf_counter() - start
-    if model.rank == 0:
+    if model.mpi_rank == 0:
         per_word = n_bytes / (model.epochs * model.corpus_total_words)
         row = {"Ranks": cluster.size, "Workers": options.workers, "Merge": options.merge}
         row |= {"Seconds": f"{seconds:.1f}", "Bytes all-reduced per word": f"{per_word:.1f}"}

@@ -7,5 +7,5 @@ from gensim_scaled import Word2Vec
 corpus, output = sys.argv[1:]
 model = Word2Vec(corpus_file=corpus, sg=1, workers=1, mpi=True)
 model.save(output)  # only rank 0 writes
-if model.rank == 0:
+if model.mpi_rank == 0:
     print(f"Trained {len(model.wv):,} vectors on {model.corpus_total_words:,} words")

@@ -72,7 +72,7 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
     __init__.__signature__ = with_stock_parameters(__init__)  # type: ignore[attr-defined]
 
     @property
-    def rank(self) -> int:
+    def mpi_rank(self) -> int:
         """This process's number among those that train the model; 0 without `mpi`."""
         return join(self.mpi).rank
 
@@ -294,7 +294,7 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Save the model as gensim does, but all at once. Under `mpi`, only rank 0 writes."""
-        if self.rank == 0:
+        if self.mpi_rank == 0:
             super().save(*args, **kwargs)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -122,7 +122,7 @@ def test_rank_0_runs_callbacks_steers_and_saves():
         results["losses"], callbacks = [], [Callback(on_epoch_end=after_epoch)]
         options = {"mpi": MPI.COMM_WORLD, "compute_loss": True, "callbacks": callbacks}
         model = small(corpus_file="corpus.txt", **options)
-        model.save(f"model-{model.rank}")
+        model.save(f"model-{model.mpi_rank}")
         results["model"] = model
         """,
     )
