@@ -71,7 +71,7 @@ def read_pairs(path: FileName) -> tuple[Pair, ...]:
         try:
             rating = float(fields[-1])
         except ValueError:
-            if count == 0 and len(fields) == 3 and not any(map(str.isdigit, fields[-1])):
+            if count == 0 and all(name.lower().startswith("word") for name in fields[:2]):
                 continue
             rating = math.nan
         if len(fields) != 3 or not all(fields) or not math.isfinite(rating):

@@ -85,3 +85,11 @@ def test_the_papers_experiments_write_tables_and_keep_their_runs(tmp_path):
     second = run("examples/paper", *line, "--sat-alpha", "0.01")
     assert re.findall(r"Training corpus-(\w+)", second.stderr) == ["sat", "sat"]
     assert "absent is not a file" in run("examples/paper", "--english", "absent").stderr
+
+
+def test_the_grid_names_its_worst_cell():
+    only = ["--only", "cbow, hs and", "gzip", "ints", "sg, 30 words", "build_vocab, list", "load"]
+    output = run("benchmarks/grid.py", datapath("lee_background.cor"), *only, "--seconds", "0.01")
+    rows = re.findall(r"\| ([^|]+) \| [\d.]+ \| [\d.]+ \| [\d.]+ \| \d+ \|", output.stdout)
+    assert len(rows) == 6, output.stderr
+    assert output.stdout.rpartition("aim: ")[2].strip() in rows

@@ -149,6 +149,7 @@ def test_no_header_phrases_and_hashtags(tmp_path):
         (evaluate_analogies, "a b c d\n".encode("utf-16"), "line 1 .* not UTF-8"),
         (evaluate_analogies, b": s\n", "no analogy questions"),
         (evaluate_similarity, b"a b 1\na b high\n", "line 2 .* two words and a number"),
+        (evaluate_similarity, b"a b n/a\n", "line 1"),
         (evaluate_similarity, b"a b 1,5\n", "line 1"),
         (evaluate_similarity, b"a b 1\na b nan\n", "line 2"),
         (evaluate_similarity, b"a b 1 2\n", "line 1"),
