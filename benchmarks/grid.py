@@ -31,7 +31,7 @@ SG, HS = {"sg": 1}, {"hs": 1, "negative": 0}
 
 @dataclass(frozen=True)
 class Cell:
-    """Settings, and the form of the text. With `n_items`, it is drawn from so many made-up words."""
+    """Settings, and the form of the text. With `n_items`, it has so many made-up words."""
 
     options: dict[str, Any] = field(default_factory=dict)
     target: float = 1
@@ -157,7 +157,11 @@ class Bench:
     def steps(self) -> dict[str, tuple[float, Callable[[Any], Callable[[], object]]]]:
         """Return the other cells: each one's target, and what makes its call for a package."""
         corpus, saved = str(self.options.corpus), str(self.folder / "model")
-        few = [*itertools.batched(itertools.islice(itertools.chain(*self.sentences), 10_000), 20)]
+        few = [
+            *itertools.batched(
+                itertools.islice(itertools.chain(*self.sentences), 10_000), 20, strict=False
+            )
+        ]
 
         def new(package: Any, **options: Any) -> Any:
             return package.Word2Vec(**self.shared | options)
@@ -225,9 +229,8 @@ def main() -> None:
     if not rows:
         parser.error("no cell has such a name")
     print_table(rows)
-    print(
-        f"\nOn {gensim_scaled.instruction_set()}. Worst against its aim: {min(shortfalls, key=shortfalls.__getitem__)}"
-    )
+    worst = min(shortfalls, key=shortfalls.__getitem__)
+    print(f"\nOn {gensim_scaled.instruction_set()}. Worst against its aim: {worst}")
 
 
 if __name__ == "__main__":

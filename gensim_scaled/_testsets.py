@@ -37,10 +37,12 @@ def records(path: FileName, n_fields: int) -> Iterator[tuple[str, list[str]]]:
         except UnicodeDecodeError:
             raise ValueError(f"{place} is not UTF-8; save the file as UTF-8") from None
         fields = line.split()
+        if not fields or fields[0] == "#":
+            continue
         if line.count("\t") == n_fields - 1 and len(fields) > n_fields:  # phrases
             fields = [field.strip() for field in line.split("\t")]
         # A hashtag can be a word, so a line that starts with one is a record if it fits.
-        if line and fields[0] != "#" and not (line[0] == "#" and len(fields) != n_fields):
+        if line[0] != "#" or len(fields) == n_fields:
             yield place, fields
 
 

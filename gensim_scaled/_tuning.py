@@ -62,7 +62,7 @@ def paces(
 
 
 def evenness(frequencies: NDArray[np.float64]) -> float:
-    """Return the words' perplexity over their number: near 0 in text, and near 1 in random walks."""
+    """Return the words' perplexity over their number: near 0 in text, near 1 in random walks."""
     shares = (frequencies + 1e-9) / (frequencies + 1e-9).sum()
     return math.exp(-np.sum(shares * np.log(shares))) / len(shares)
 
