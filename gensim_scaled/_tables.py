@@ -57,6 +57,7 @@ class Senses:
     sememe_starts: NDArray[np.int32]
     sememe_rows: NDArray[np.int32]
     max_senses: int
+    context_rate: float
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,9 @@ class SAT(Word2Vec):
     ----------
     lexicon : str, path or mapping, keyword-only
         HowNet's `Word_Sense_Sememe_File.txt`, or each word's senses as lists of sememes.
+    context_rate : float, keyword-only
+        The share of `alpha` at which attention's gradient moves the context's word vectors. At 1,
+        plain gradient descent, they learn to steer attention and become much worse as embeddings.
 
     Attributes
     ----------
@@ -62,7 +65,9 @@ class SAT(Word2Vec):
     senses: NDArray[np.float32]
     sememes: NDArray[np.float32]
 
-    def __init__(self, *args: Any, lexicon: FileName | Lexicon, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, lexicon: FileName | Lexicon, context_rate: float = 0.02, **kwargs: Any
+    ) -> None:
         entries = lexicon if isinstance(lexicon, Mapping) else read_hownet(lexicon)
         numbers: dict[Hashable, int] = {}
         self.lexicon = {
@@ -70,7 +75,7 @@ class SAT(Word2Vec):
             for word, senses in entries.items()
             if len(senses) > 1
         }
-        self.n_sememes = len(numbers)
+        self.n_sememes, self.context_rate = len(numbers), context_rate
         defaults: dict[str, Any] = {"sg": 1, "objective": "neg"}
         super().__init__(*args, **defaults | kwargs)
 
@@ -102,6 +107,8 @@ class SAT(Word2Vec):
     def _read_tables(self) -> Tables:
         if not self.sg or self.hs or self.objective != "neg":
             raise ValueError("SAT is skip-gram with negative sampling: sg=1, hs=0, objective='neg'")
+        if not 0 <= self.context_rate <= 1:
+            raise ValueError(f"context_rate must be from 0 to 1; got {self.context_rate}")
         tables, by_word = super()._read_tables(), self._word_senses()
         senses = list(itertools.chain.from_iterable(by_word))
         rows = np.fromiter(itertools.chain.from_iterable(senses), np.int32)
@@ -116,5 +123,6 @@ class SAT(Word2Vec):
                 sememe_starts=np.cumsum([0, *map(len, senses)], dtype=np.int32),
                 sememe_rows=rows,
                 max_senses=max(map(len, by_word)),
+                context_rate=self.context_rate,
             ),
         )

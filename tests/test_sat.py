@@ -57,7 +57,9 @@ def true_loss(model, weights, noise, cuts):
     ],
 )
 def test_the_step_is_the_gradient_by_finite_differences(isa, options):
-    model = SAT(lexicon=LEXICON, **SMALL | options | {"negative": 3, "compute_loss": True})
+    model = SAT(
+        lexicon=LEXICON, context_rate=1, **SMALL | options | {"negative": 3, "compute_loss": True}
+    )
     model.build_vocab(SENTENCES)
     rng, rate = np.random.default_rng(0), 2e-5
     for array in arrays(model):
@@ -78,6 +80,20 @@ def test_the_step_is_the_gradient_by_finite_differences(isa, options):
             slope, scale = (ends[0] - ends[1]) / 2e-6, np.sum(step**2)
             assert scale > 0.01
             assert slope == pytest.approx(-np.sum(step * direction), abs=0.02 * scale)
+
+
+def test_context_rate_scales_one_part_of_the_inputs_step():
+    steps = []
+    for share in (0, 0.25, 1):
+        model = SAT(lexicon=LEXICON, context_rate=share, **SMALL)
+        model.build_vocab(SENTENCES)
+        for seed, array in enumerate(arrays(model)):
+            array[:] = np.random.default_rng(seed).normal(0, 0.5, array.shape)
+        run_kernel(model, SENTENCES, (1e-4, 1e-4))
+        steps.append(model.wv.vectors)
+    whole = steps[2] - steps[0]
+    assert np.abs(whole).max() > 1e-4
+    np.testing.assert_allclose(steps[1] - steps[0], whole / 4, atol=0.02 * np.abs(whole).max())
 
 
 def test_it_learns_topics_saves_and_grows(tmp_path):

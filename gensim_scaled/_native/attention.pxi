@@ -14,6 +14,7 @@ cdef struct Attention:
     const int32_t* sememe_starts # [n_senses + 1] into the next
     const int32_t* sememe_rows
     Py_ssize_t window, stride
+    float context_rate           # multiplies the step that attention passes to the context's words
     int n_targets, max_senses
     float* context               # [stride] c, and then its step
     float* blends                # [n_targets, stride] each target's vector, and then its step
@@ -179,6 +180,7 @@ cdef bint attend(
     for row in range(n_rows):
         if has_senses(at, word := outputs.number[row]):
             update_senses(at, word, outputs.data[row], at.shares + row * at.max_senses, size)
+    share *= at.context_rate
     for near in range(start, stop):
         if near != position:
             add_row_times(

@@ -111,7 +111,7 @@ cdef class Trainer:
         at.sense_starts = <int32_t*>address(senses.sense_starts)
         at.sememe_starts = <int32_t*>address(senses.sememe_starts)
         at.sememe_rows = <int32_t*>address(senses.sememe_rows)
-        at.window, at.stride = self.window, stride
+        at.window, at.stride, at.context_rate = self.window, stride, senses.context_rate
         at.n_targets, at.max_senses = 1 + negative, senses.max_senses
         at.context = <float*>allocate(self.lane_memory, 2 * stride * 4)
         at.blends = <float*>allocate(self.lane_memory, at.n_targets * stride * 4)
