@@ -99,7 +99,7 @@ def measure(const int32_t[::1] stream):
 
 def drop_sentences(stream, Py_ssize_t n):
     """Return a stream less its first n sentences, and how many of those it lacked."""
-    starts = np.flatnonzero(np.append(END, stream) == END)[:n + 1]
+    starts = np.flatnonzero(np.concatenate(([True], stream == END)))[:n + 1]
     return stream[starts[len(starts) - 1]:], n + 1 - len(starts)
 
 
