@@ -21,17 +21,21 @@ MAX_IMBALANCE = 1.2
 
 
 def border(name: str, offset: int) -> int:
-    """Return the first place from an offset at which a plain file may be cut."""
-    if offset <= 0 or offset >= os.path.getsize(name):
-        return max(0, min(offset, os.path.getsize(name)))
+    """Return the first place from an offset at which a plain file may be cut.
+
+    A later offset never gives an earlier place, so shares cannot overlap.
+    """
+    size = os.path.getsize(name)
+    if not 0 < offset < size:
+        return 0 if offset <= 0 else size
     with open(name, "rb") as file:
         file.seek(offset)
-        while ahead := file.read(LOOK_AHEAD):
-            last = len(ahead) < LOOK_AHEAD
-            if found := re.search(b"\n", ahead) or (not last and re.search(rb"\s", ahead)):
-                return offset + found.end()
+        while (ahead := file.read(LOOK_AHEAD)) and not re.search(rb"\s", ahead):
             offset += len(ahead)
-    return offset
+        offset += space.start() if (space := re.search(rb"\s", ahead)) else 0
+        file.seek(offset)
+        line = file.readline(LOOK_AHEAD)
+    return offset + (len(line) if line.endswith(b"\n") or offset + len(line) == size else 1)
 
 
 def ranges(names: list[str], sizes: dict[int, int], index: int, count: int) -> Iterator[Part]:

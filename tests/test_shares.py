@@ -37,6 +37,14 @@ def test_shares_hold_each_token_once(seed, tmp_path, monkeypatch):
     )
 
 
+def test_borders_never_run_backwards(tmp_path, monkeypatch):
+    monkeypatch.setattr(_shares, "LOOK_AHEAD", 3)
+    (path := tmp_path / "c").write_bytes(data := b"aaaaaaa b\nc d e f\ngggg h i jjjj k")
+    borders = [_shares.border(str(path), offset) for offset in range(len(data) + 1)]
+    assert borders == sorted(borders)
+    assert all(data[cut - 1 : cut].isspace() for cut in borders if 0 < cut < len(data))
+
+
 @pytest.mark.parametrize(
     ("suffix", "lengths"),
     [("", [9000]), ("", [10, 8000, 0, 990]), (".gz", [9000]), (".gz", [6000, *[250] * 12])],
