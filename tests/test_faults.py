@@ -72,6 +72,15 @@ def test_errors_in_a_corpus_or_callback_reach_the_caller():
     assert train(model, TEXT) == (600, 600)
 
 
+@pytest.fixture
+def keyboard():
+    """A shell's background job ignores SIGINT, and Python then installs no handler."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("keyboard")
 @pytest.mark.parametrize("source", ["endless", "one sentence", "file"])
 def test_ctrl_c_stops_every_thread(source, tmp_path):
     """Unless training stops, each of these takes hours."""
