@@ -3,7 +3,7 @@
 import codecs
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import smart_open
@@ -107,9 +107,9 @@ class TextFiles:
             except Exception as error:
                 raise TypeError(f"corpus_file {name!r} cannot be read: {error}") from error
 
-    def placed_blocks(self) -> Iterator[Block]:
-        """Yield the text in order, cut only where a sentence ends."""
-        for part in self.parts:
+    def placed_blocks(self, parts: Iterable[Part] | None = None) -> Iterator[Block]:
+        """Yield the text, or these parts of it, in order, cut only where a sentence ends."""
+        for part in self.parts if parts is None else parts:
             name = self.names[part.file]
             try:
                 for number, (offset, block) in enumerate(read_blocks(name, part.start, part.stop)):

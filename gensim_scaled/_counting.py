@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import logging
-import operator
 import threading
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
@@ -17,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_scaled._cluster import Cluster
-from gensim_scaled._corpus_file import TextFiles
+from gensim_scaled._corpus_file import Block, TextFiles
 from gensim_scaled._native import text
+from gensim_scaled._reading import read_together
 from gensim_scaled._shares import Sentences, share_of_files, sizes_of
-from gensim_scaled._threads import share_out
+from gensim_scaled._workers import Totals, add_up
 
 logger = logging.getLogger("gensim.models.word2vec")
 
@@ -28,24 +26,28 @@ BATCH_TOKENS = 50_000
 
 
 class Progress:
-    """Totals the threads' sentences and words, and logs them as gensim does."""
+    """Totals each thread's sentences and words, and logs them as gensim does."""
 
     def __init__(self, every: int) -> None:
-        self.every = every
-        self.n_sentences = self.n_words = self.due = 0
-        self.lock = threading.Lock()
+        self.every, self.due = every, 0
+        self.by_thread: dict[int, Totals] = {}
+
+    def totals(self) -> Totals:
+        """Return what all the threads have counted."""
+        return add_up(self.by_thread.copy().values())
 
     def add(self, n_sentences: int, n_words: int, n_types: int) -> None:
         """Record one block. `n_types` is what the reporting thread alone has seen."""
-        with self.lock:
-            self.n_sentences += n_sentences
-            self.n_words += n_words
-            if self.n_sentences > self.due:
-                self.due = self.n_sentences + self.every
-                logger.info(
-                    "PROGRESS: at sentence #%i, processed %i words, keeping %i word types",
-                    *(self.n_sentences, self.n_words, n_types),
-                )
+        thread = threading.get_ident()
+        self.by_thread[thread] = Totals(n_sentences, n_words).plus(
+            self.by_thread.get(thread, Totals())
+        )
+        if (totals := self.totals()).sentences > self.due:
+            self.due = totals.sentences + self.every
+            logger.info(
+                "PROGRESS: at sentence #%i, processed %i words, keeping %i word types",
+                *(totals.sentences, totals.raw_words, n_types),
+            )
 
 
 @dataclass
@@ -57,18 +59,20 @@ class Census:
     first_seen: NDArray[np.int64]  # sorts words by their first place in the file
 
     @classmethod
-    def of(cls, blocks: Iterator[tuple[int, bytes]], progress: Progress) -> Census:
-        """Count numbered blocks, which come in rising order."""
+    def of(cls, blocks: Iterator[Block], n_files: int, progress: Progress) -> Census:
+        """Count blocks, which come in the files' order."""
         lexicon = text.Lexicon()
         encoder = text.Encoder(lexicon, learn=True)
         counts = np.zeros(0, np.int64)
         first_seen = [counts]
-        for number, block in blocks:
+        for (file, offset), block in blocks:
             n_known = len(lexicon)
             stream = encoder.encode(block)
             counts, n_sentences = text.tally(stream, counts, len(lexicon))
             progress.add(n_sentences, len(stream) - n_sentences, len(lexicon))
-            first_seen.append((number << 32) + np.arange(n_known, len(lexicon)))
+            # A block has more bytes than new words, so these stay below the next block's place.
+            place = (file << 63 - n_files.bit_length()) + offset
+            first_seen.append(place + np.arange(len(lexicon) - n_known))
         return cls(lexicon, counts[: len(lexicon)], np.concatenate(first_seen))
 
     def absorb(self, other: Census) -> Census:
@@ -82,25 +86,14 @@ class Census:
         return self
 
 
-def count_share(files: TextFiles, n_workers: int, progress: Progress, cluster: Cluster) -> Census:
-    """Count this rank's share, with each word's first place given by all the ranks' blocks."""
-    places: list[tuple[int, int]] = []
+def count_share(files: TextFiles, n_workers: int, progress: Progress) -> Census:
+    """Count this rank's share."""
     shares: list[Census] = []
-
-    def blocks() -> Iterator[tuple[int, bytes]]:
-        for number, (place, block) in enumerate(files.placed_blocks()):
-            places.append(place)
-            yield number, block
-
-    with files.naming_bad_text():
-        share_out(blocks(), lambda own: shares.append(Census.of(own, progress)), n_workers)
+    n_files = len(files.names)
+    read_together(files, lambda own: shares.append(Census.of(own, n_files, progress)), n_workers)
     census = shares.pop()
     while shares:
         census.absorb(shares.pop())
-    if cluster.size > 1:
-        everywhere = sorted(cluster.fold(places, operator.add))
-        numbers = np.fromiter(map(functools.partial(bisect_left, everywhere), places), np.int64)
-        census.first_seen += (numbers - np.arange(len(places)))[census.first_seen >> 32] << 32
     return census
 
 
@@ -111,8 +104,8 @@ def count_words(
     progress = Progress(progress_per)
     cluster.agree("build_vocab", sizes_of(files))
     share = share_of_files(files, cluster.rank, cluster.size)
-    whole = cluster.fold(count_share(share, n_workers, progress, cluster), Census.absorb)
-    n_words, n_sentences = cluster.total(np.array([progress.n_words, progress.n_sentences]))
+    whole = cluster.fold(count_share(share, n_workers, progress), Census.absorb)
+    n_sentences, n_words, *_ = cluster.total(np.array(progress.totals()))
     order = np.argsort(whole.first_seen, kind="stable")
     words, counts = whole.lexicon.words(order), whole.counts[order].tolist()
     del whole  # before the dictionary is built, which is when memory peaks
@@ -140,4 +133,5 @@ def count_sentences(
         counts, n_sentences = text.tally(stream, counts, len(numbers))
         progress.add(n_sentences, len(stream) - n_sentences, len(numbers))
     raw = defaultdict(int, zip(numbers, counts[: len(numbers)].tolist(), strict=True))
-    return raw, progress.n_words, progress.n_sentences
+    n_sentences, n_words, *_ = progress.totals()
+    return raw, n_words, n_sentences

@@ -2,48 +2,31 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import astuple, dataclass
 from queue import Queue
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_scaled._corpus_file import TextFiles
+from gensim_scaled._corpus_file import Block, TextFiles
 from gensim_scaled._dispatch import word2vec_inner
 from gensim_scaled._native import text
+from gensim_scaled._reading import read_together
 from gensim_scaled._shares import Sentences
 from gensim_scaled._threads import count_workers, share_out
+from gensim_scaled._workers import Totals, Worker, add_up
 
 if TYPE_CHECKING:
     from gensim_scaled.word2vec import Word2Vec
 
 type Stream = NDArray[np.int32]  # word numbers, with a mark after each sentence
 type Job = Stream | bytes  # a batch, or text for a worker to make batches of
-
-
-@dataclass(frozen=True)
-class Totals:
-    """How much has been trained."""
-
-    sentences: int = 0
-    raw_words: int = 0
-    effective_words: int = 0
-    batches: int = 0
-
-    def plus(self, other: Totals, times: int = 1) -> Totals:
-        """Return these totals with others added."""
-        return Totals(
-            self.sentences + times * other.sentences,
-            self.raw_words + times * other.raw_words,
-            self.effective_words + times * other.effective_words,
-            self.batches + times * other.batches,
-        )
 
 
 class Epoch:
@@ -66,12 +49,13 @@ class Epoch:
         self.tables = model._read_tables()
         self.batch_size = self.tables.batch_size
         self.kernel = word2vec_inner()
-        self.idle_trainers: list[Any] = []
-        self.lock = threading.Lock()
-        self.totals = Totals()
+        self.workers: list[Worker] = []
+        self.idle_workers: list[Worker] = []
+        self.lock = threading.Lock()  # for starting and ending a thread's share
+        self.settled = Totals()  # what the workers' own counts leave out
         self.n_ranks = 1  # the totals take this many processes to be keeping pace with this one
         self.salt = 0  # tells this process's random draws from theirs
-        self.watchers: list[Callable[[Epoch], object]] = []  # called after each batch
+        self.watchers: list[Callable[[Epoch], object]] = []  # called after one worker's batches
         self.report_due = 1.0
 
     def __enter__(self) -> Self:
@@ -120,6 +104,17 @@ class Epoch:
         streams = (encode(block) if isinstance(block, bytes) else block for block in blocks)
         return text.regroup(streams, self.batch_size)
 
+    @property
+    def totals(self) -> Totals:
+        """What the batches begun so far hold. Set it only while no thread trains."""
+        return self.settled.plus(add_up([each.totals for each in self.workers]), self.n_ranks)
+
+    @totals.setter
+    def totals(self, totals: Totals) -> None:
+        self.settled = totals
+        for worker in self.workers:
+            worker.totals = Totals()
+
     def done(self) -> float:
         """Return the share of the epoch in the batches begun so far."""
         if self.total_examples:
@@ -130,32 +125,52 @@ class Epoch:
         """Return the learning rate after those batches."""
         return float(self.model._get_next_alpha(self.done(), self.number))
 
+    @contextlib.contextmanager
+    def worker(self) -> Iterator[Worker]:
+        """Lend a worker. The first draws from the model's generator, which a checkpoint holds."""
+        with self.lock:
+            if not self.idle_workers:
+                draw = self.model.random.bytes
+                if self.workers:
+                    draw = np.random.default_rng(int.from_bytes(draw(8))).bytes
+                self.workers.append(Worker(self.kernel.Trainer(self.tables, self.n_workers), draw))
+                self.idle_workers.append(self.workers[-1])
+            worker = self.idle_workers.pop()
+        try:
+            yield worker
+        finally:
+            self.idle_workers.append(worker)
+
     def train(self, batches: Iterable[Stream], rate: float | None = None) -> Totals:
         """Train batches on this thread, at the scheduled rate unless given one."""
-        own, model = Totals(), self.model
-        for stream in batches:
-            if self.tables.halt[0]:
-                break
-            n_sentences, longest = text.measure(stream)
-            begun = Totals(n_sentences, len(stream) - n_sentences, batches=1)
-            with self.lock:
-                first_rate = self.scheduled_rate() if rate is None else rate
-                self.totals = self.totals.plus(begun, self.n_ranks)
-                last_rate = self.scheduled_rate() if rate is None else rate
-                seed = int.from_bytes(model.random.bytes(8)) ^ self.salt
-                idle = self.idle_trainers
-                trainer = idle.pop() if idle else self.kernel.Trainer(self.tables, self.n_workers)
-            n_effective, loss = trainer.train(stream, longest, first_rate, last_rate, seed)
-            ended = Totals(effective_words=n_effective)
-            own = own.plus(begun).plus(ended)
-            with self.lock:
-                idle.append(trainer)
-                self.totals = self.totals.plus(ended, self.n_ranks)
-                if self.tables.compute_loss:
-                    model.running_training_loss = float(model.running_training_loss) + loss
-                for watcher in self.watchers:
-                    watcher(self)
-        return own
+        if (first := next(batches := iter(batches), None)) is None:
+            return Totals()  # so a corpus of one batch repeats with any number of threads
+        with self.worker() as worker:
+            before, loss = worker.totals, 0.0
+            for stream in itertools.chain([first], batches):
+                if self.tables.halt[0]:
+                    break
+                loss += self.train_batch(worker, stream, rate)
+            if self.tables.compute_loss:
+                with self.lock:
+                    self.model.running_training_loss = (
+                        float(self.model.running_training_loss) + loss
+                    )
+            return worker.totals.plus(before, -1)
+
+    def train_batch(self, worker: Worker, stream: Stream, rate: float | None) -> float:
+        """Train one batch, and return its loss."""
+        n_sentences, longest = text.measure(stream)
+        first_rate = self.scheduled_rate() if rate is None else rate
+        worker.totals = worker.totals.plus(Totals(n_sentences, len(stream) - n_sentences, 0, 1))
+        last_rate = self.scheduled_rate() if rate is None else rate
+        seed = int.from_bytes(worker.draw(8)) ^ self.salt
+        n_effective, loss = worker.trainer.train(stream, longest, first_rate, last_rate, seed)
+        worker.totals = worker.totals.plus(Totals(effective_words=n_effective))
+        if worker is self.workers[0]:
+            for watcher in self.watchers:
+                watcher(self)
+        return float(loss)
 
     def train_share(self, files: TextFiles, worker: int) -> Totals:
         """Read files on this thread, and train one worker's share of their blocks."""
@@ -171,13 +186,16 @@ class Epoch:
             shares.append(self.train(own if are_batches else self.encode_blocks(own)))
 
         share_out(jobs, work, self.n_workers, queue_factor, self.halt)
-        return functools.reduce(Totals.plus, shares)
+        return add_up(shares)
 
     def run(self, corpus: Sentences, queue_factor: int, report_delay: float) -> None:
         """Train on a whole corpus, with no pause."""
+
+        def work(blocks: Iterator[Block]) -> None:
+            self.train(self.encode_blocks(self.reporting((b.text for b in blocks), report_delay)))
+
         if isinstance(corpus, TextFiles):
-            with corpus.naming_bad_text():
-                self.train_jobs(self.reporting(corpus.blocks(), report_delay), False, queue_factor)
+            read_together(corpus, work, self.n_workers, self.halt)
         else:
             self.train_jobs(self.reporting(self.encode(corpus), report_delay), True, queue_factor)
 
@@ -202,7 +220,7 @@ class Epoch:
 
     def progress(self) -> tuple[Any, ...]:
         """Return the figures that gensim's log lines take."""
-        sentences, raw_words, effective_words, _ = astuple(self.totals)
+        sentences, raw_words, effective_words, _ = self.totals
         words = (raw_words, self.total_words, effective_words)
         return self.number, sentences, self.total_examples, *words, self.elapsed()
 
@@ -211,5 +229,5 @@ class Epoch:
         for job in jobs:
             yield job
             if self.elapsed() >= self.report_due:
-                self.model._log_progress(None, Queue(), *self.progress())
                 self.report_due = self.elapsed() + delay
+                self.model._log_progress(None, Queue(), *self.progress())

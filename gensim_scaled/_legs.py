@@ -6,17 +6,18 @@ import contextlib
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gensim_scaled import _tuning
 from gensim_scaled._corpus_file import TextFiles
-from gensim_scaled._epoch import Epoch, Job, Totals
+from gensim_scaled._epoch import Epoch, Job
 from gensim_scaled._exchange import Exchange
 from gensim_scaled._native import text
 from gensim_scaled._shares import Sentences, share_of
+from gensim_scaled._workers import Totals
 from gensim_scaled.checkpoint import Position
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class Legs:
                 self.run.checkpoint_is_due(),
                 model.running_training_loss - loss,
             ]
-            report = np.array([*own, *astuple(leg.totals), *[0] * len(done)], np.float64)
+            report = np.array([*own, *leg.totals, *[0] * len(done)], np.float64)
             report[leg.share - len(done)] = leg.totals.sentences
             busy, due, more_loss, *counts = cluster.total(report).tolist()
             settled = settled.plus(Totals(*map(int, counts[: -len(done)])))
@@ -131,4 +132,4 @@ class Legs:
             if due or not n_busy:
                 exchange.settle()
             if due and n_busy:
-                self.run.save(Position(epoch.number, tuple(done), astuple(settled)))
+                self.run.save(Position(epoch.number, tuple(done), tuple(settled)))

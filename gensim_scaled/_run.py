@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from gensim_scaled._cluster import join
-from gensim_scaled._epoch import Epoch, Totals
+from gensim_scaled._epoch import Epoch
 from gensim_scaled._legs import Legs
 from gensim_scaled._shares import Sentences
+from gensim_scaled._workers import Totals
 from gensim_scaled.checkpoint import Checkpoint, Position
 from gensim_scaled.progress import ProgressBar
 

@@ -30,9 +30,9 @@ def border(name: str, offset: int) -> int:
         return 0 if offset <= 0 else size
     with open(name, "rb") as file:
         file.seek(offset)
-        while (ahead := file.read(LOOK_AHEAD)) and not re.search(rb"\s", ahead):
+        while (ahead := file.read(LOOK_AHEAD)) and not (space := re.search(rb"\s", ahead)):
             offset += len(ahead)
-        offset += space.start() if (space := re.search(rb"\s", ahead)) else 0
+        offset += space.start() if ahead and space else 0
         file.seek(offset)
         line = file.readline(LOOK_AHEAD)
     return offset + (len(line) if line.endswith(b"\n") or offset + len(line) == size else 1)
@@ -74,6 +74,12 @@ def sizes_of(files: TextFiles) -> list[int]:
     return [os.path.getsize(name) if os.path.isfile(name) else 1 for name in files.names]
 
 
+def is_plain(name: str) -> bool:
+    """Return whether a file can be read from any offset."""
+    is_compressed = os.path.splitext(name)[1].lower() in get_supported_extensions()
+    return os.path.isfile(name) and not is_compressed
+
+
 def share_of_files(files: TextFiles, index: int, count: int) -> TextFiles:
     """Return one of the files' `count` shares."""
     if count == 1:
@@ -81,8 +87,7 @@ def share_of_files(files: TextFiles, index: int, count: int) -> TextFiles:
     plain: dict[int, int] = {}
     streamed: dict[int, int] = {}
     for file, (name, size) in enumerate(zip(files.names, sizes_of(files), strict=True)):
-        is_compressed = os.path.splitext(name)[1].lower() in get_supported_extensions()
-        (plain if os.path.isfile(name) and not is_compressed else streamed)[file] = size
+        (plain if is_plain(name) else streamed)[file] = size
     share = copy.copy(files)
     parts = [*ranges(files.names, plain, index, count), *deal(streamed, index, count)]
     share.parts = sorted(parts, key=lambda part: part.file)

@@ -8,7 +8,7 @@ import pytest
 from gensim.models.word2vec import PathLineSentences
 from helpers import as_text, assert_same_model, random_text, small, write
 
-from gensim_scaled import _corpus_file, _shares
+from gensim_scaled import _corpus_file, _reading, _shares
 from gensim_scaled._corpus_file import TextFiles, as_text_files
 from gensim_scaled._shares import share_of
 
@@ -35,6 +35,47 @@ def test_shares_hold_each_token_once(seed, tmp_path, monkeypatch):
     assert Counter(tokens(s for i in range(count) for s in share_of(corpus, i, count))) == Counter(
         words
     )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_workers_that_read_for_themselves_find_the_same_sentences(seed, tmp_path, monkeypatch):
+    rng = random.Random(seed)
+    monkeypatch.setattr(_corpus_file, "BLOCK_BYTES", rng.choice([5, 200]))
+    for file in range(n_files := rng.choice([1, 3, 40])):
+        text = as_text(random_text(600 // n_files, 8, n_words=900, seed=file))
+        data = (
+            rng.choice(["", "\ufeff"]) + text.replace("\n", rng.choice(["\n", "\r\n\n"]))
+        ).encode()
+        data = data.rstrip(rng.choice([b"", b"\r\n"]))
+        suffix = rng.choice(["", ".gz"]) if n_files == 40 else ""
+        (tmp_path / f"{file}{suffix}").write_bytes(gzip.compress(data) if suffix else data)
+    corpus, workers, found = TextFiles(tmp_path), rng.choice([2, 5]), []
+    monkeypatch.delattr(_reading, "share_out")
+    _reading.read_together(corpus, found.extend, workers)
+    lines = b"\n".join(block.text for block in sorted(found)).decode().splitlines()
+    assert [line.split() for line in lines if line] == list(corpus)
+    model = small(corpus_file=tmp_path, workers=workers)
+    assert (model.corpus_count, model.corpus_total_words) == (600, 4800)
+    assert model.wv.index_to_key == small(list(corpus)).wv.index_to_key
+
+
+def test_an_archive_or_one_long_line_has_a_single_reader(tmp_path, monkeypatch):
+    monkeypatch.setattr(_corpus_file, "BLOCK_BYTES", 200)
+    data = as_text(random_text(600)).encode()
+    (tmp_path / "lines").write_bytes(data)
+    (tmp_path / "line").write_bytes(data.replace(b"\n", b" "))
+    (tmp_path / "lines.gz").write_bytes(gzip.compress(data))
+    assert len(_reading.pieces(TextFiles(tmp_path / "lines"), 2)) > 8
+    assert _reading.pieces(TextFiles(tmp_path / "line"), 2) is None
+    assert _reading.pieces(TextFiles(tmp_path / "lines.gz"), 2) is None
+
+
+def test_a_bad_line_stops_workers_that_read_for_themselves(tmp_path, monkeypatch):
+    monkeypatch.setattr(_corpus_file, "BLOCK_BYTES", 200)
+    data = as_text(random_text(300)).encode()
+    (path := tmp_path / "c").write_bytes(data + b"\xff\n" + data)
+    with pytest.raises(UnicodeDecodeError, match="line 301 of"):
+        small(corpus_file=path, workers=3)
 
 
 def test_borders_never_run_backwards(tmp_path, monkeypatch):
