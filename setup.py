@@ -18,9 +18,8 @@ ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 
 # cpu.pyx must test for every vector and bit instruction set named here.
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
-# PREFETCHW takes a row from another core in one trip. Every AVX-512 CPU has it; not every AVX2 one.
-# Unrolling needs its 32 registers: with 16, sums spill to memory.
-AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mprfchw", "-funroll-loops"]
+# Unrolling needs AVX-512's 32 registers: with 16, sums spill to memory.
+AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-funroll-loops"]
 KERNELS: dict[str, list[str]] = {"baseline": []}
 if sysconfig.get_platform().endswith("x86_64"):
     KERNELS |= {"avx2": AVX2, "avx512": AVX512}

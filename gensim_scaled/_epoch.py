@@ -46,7 +46,7 @@ class Epoch:
         self.model, self.number = model, number
         self.total_examples, self.total_words = total_examples, total_words
         self.n_workers = count_workers(model.workers)
-        self.tables = model._read_tables()
+        self.tables = model._read_tables(model.epochs * self.corpus_share())
         self.batch_size = self.tables.batch_size
         self.kernel = word2vec_inner()
         self.workers: list[Worker] = []
@@ -70,6 +70,15 @@ class Epoch:
     def of(cls, model: Word2Vec, *arguments: Any) -> Epoch:
         """Return the model's running epoch, or a new one if a hook is called outside `train`."""
         return cls.running.get(id(model)) or cls(model, *arguments)
+
+    def corpus_share(self) -> float:
+        """Return this epoch's size over that of the text which the words' counts describe."""
+        n_counted = float(np.sum(self.model.wv.expandos.get("count", 0)))
+        n_words = self.total_words
+        if not n_words and self.model.corpus_count:
+            length = (self.model.corpus_total_words or 0) / self.model.corpus_count
+            n_words = round((self.total_examples or 0) * length)
+        return min((n_words or 0) / n_counted, 1) if n_counted > 0 else 0
 
     def keywords(self) -> dict[str, int | None]:
         """Return this epoch's number and totals, under the names that gensim's hooks use."""

@@ -25,7 +25,9 @@ def loaded_tables(epoch: Epoch) -> Iterator[tuple[Floats, NDArray[np.float64] | 
     n_pairs = float(tables.window + 1 if tables.shrink_windows else 2 * tables.window)
     if model.corpus_count and model.corpus_total_words > model.corpus_count:
         n_pairs = min(n_pairs, model.corpus_total_words / model.corpus_count)
-    steps = read_frequencies(model) * n_pairs / max(model.wv.expandos["count"].sum(), 1e-9)
+    steps = (
+        read_frequencies(model, tables.keep) * n_pairs / max(model.wv.expandos["count"].sum(), 1e-9)
+    )
     if tables.tree:
         by_node = np.repeat(steps, np.diff(tables.tree.starts))
         yield tables.tree.syn1, np.bincount(tables.tree.nodes, by_node, len(steps))

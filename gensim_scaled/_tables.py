@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_scaled._objective import offsets
-from gensim_scaled._tuning import batch_size, evenness, paces, weight_decay
+from gensim_scaled._threads import count_workers
+from gensim_scaled._tuning import batch_size, evenness, paces, weight_decay, write_chances
 from gensim_scaled._vocabulary import ALWAYS
 from gensim_scaled._weights import extend_normalisers, table_shape
 
@@ -69,6 +70,7 @@ class Tables:
     keep: NDArray[np.uint32]
     noise: Noise | None
     tree: Tree | None
+    chances: Floats  # of moving in a tile, for the commonest words
     sg: bool
     cbow_mean: bool
     window: int
@@ -80,8 +82,8 @@ class Tables:
     senses: Senses | None = None
 
 
-def read_tables(model: Word2Vec) -> Tables:
-    """Check the model, and return what the kernel needs of it."""
+def read_tables(model: Word2Vec, n_passes: float) -> Tables:
+    """Check the model, and return what the kernel needs to train its counts so many times over."""
     if model.window < 1:
         raise ValueError(f"window must be at least 1; got {model.window}")
     if model.negative < 0:
@@ -94,19 +96,21 @@ def read_tables(model: Word2Vec) -> Tables:
     locks = np.array(getattr(model.wv, "vectors_lockf", 1), np.float32, ndmin=1)
     if locks.ndim != 1 or not len(locks) or not np.isfinite(locks).all():
         raise ValueError("wv.vectors_lockf must be a flat array of one or more finite numbers")
-    frequencies = read_frequencies(model)
+    frequencies = read_frequencies(model, keep := read_keep(model))
+    even = evenness(frequencies)
     return Tables(
         vectors=vectors,
         locks=locks,
-        keep=read_keep(model),
-        noise=read_noise(model, vectors.shape, frequencies) if model.negative else None,
+        keep=keep,
+        noise=read_noise(model, vectors.shape, frequencies, even) if model.negative else None,
         tree=read_tree(model, vectors.shape) if model.hs else None,
+        chances=write_chances(n_passes * frequencies, count_workers(model.workers)),
         sg=bool(model.sg),
         cbow_mean=bool(model.cbow_mean),
         window=min(int(model.window), 2**31),
         shrink_windows=bool(model.shrink_windows),
         compute_loss=bool(model.compute_loss),
-        evenness=evenness(frequencies),
+        evenness=even,
         batch_size=batch_size(vectors.shape[1], model.window, model.negative),
         halt=np.zeros(1, np.uint8),
     )
@@ -148,14 +152,16 @@ def read_keep(model: Word2Vec) -> NDArray[np.uint32]:
     return np.array(per_word(model, "sample_int"), np.uint32)
 
 
-def read_frequencies(model: Word2Vec) -> NDArray[np.float64]:
+def read_frequencies(model: Word2Vec, keep: NDArray[np.uint32]) -> NDArray[np.float64]:
     """Return each word's expected count after subsampling."""
     counts = np.nan_to_num(per_word(model, "count").astype(np.float64)).clip(0, 2**63)
-    frequencies: NDArray[np.float64] = counts * read_keep(model) / ALWAYS
+    frequencies: NDArray[np.float64] = counts * keep / ALWAYS
     return frequencies
 
 
-def read_noise(model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.float64]) -> Noise:
+def read_noise(
+    model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.float64], even: float
+) -> Noise:
     """Check and index the noise table."""
     syn1neg = weights(model, "syn1neg", shape)
     extend_normalisers(model)
@@ -176,7 +182,7 @@ def read_noise(model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.
         if model.objective == "scaled"
         else None,
         words=words,
-        decay=weight_decay(evenness(frequencies), model.window, model.epochs),
+        decay=weight_decay(even, model.window, model.epochs),
         cum_table=cum_table,
         guide=guide,
         guide_shift=shift,

@@ -12,6 +12,9 @@ MAX_CBOW_PACE = 2.0
 CLIP_RATE = 0.025  # below this rate, a noise cell's step is clipped rather than its gradient
 MAX_DECAY = 0.015
 WIDE_WINDOW = 10
+TILE = 32
+MAX_WRITERS = 1 / 32  # the other threads that are expected to write a row while one trains a tile
+LEAST_STEPS = 30_000  # in a whole run, for a word that skips some
 # A row's drift is the steps that all ranks have taken on it since they merged it, times their rate.
 DUE_DRIFT = 1.5
 MAX_SUMMED_DRIFT = 2.0
@@ -88,6 +91,22 @@ def window_weights(window: int, reach: int, sg: bool, evenness: float) -> NDArra
         steep = (window + 1) / 2 / distances / np.sum(1 / np.arange(1, window + 1))
         weights += (steep - weights) * (1 - evenness) * min(2 - window / WIDE_WINDOW, 1)
     return weights
+
+
+def write_chances(uses: NDArray[np.float64], n_threads: int) -> NDArray[np.float32]:
+    """Return the share of tiles in which each word moves, up to the last that ever rests.
+
+    A row that many threads write at once passes from cache to cache, and their steps, which all
+    start from one old value, overshoot. Such a word has more steps than it needs, so it skips some.
+    `uses` are the words' counts in the whole run.
+    """
+    if n_threads == 1:
+        return np.zeros(0, np.float32)
+    n_tiles = uses.sum() / TILE
+    n_steps = max(n_tiles * MAX_WRITERS / (n_threads - 1), LEAST_STEPS)
+    busy = np.flatnonzero(uses > n_steps)
+    first = uses[: busy[-1] + 1 if len(busy) else 0]
+    return np.array(n_steps / np.maximum(first, n_steps), np.float32)
 
 
 def copy_period(n_threads: int) -> int:

@@ -104,12 +104,12 @@ class SAT(Word2Vec):
         """Not available: a word with several senses has no one output vector."""
         raise NotImplementedError("SAT has no predict_output_word")
 
-    def _read_tables(self) -> Tables:
+    def _read_tables(self, n_passes: float) -> Tables:
         if not self.sg or self.hs or self.objective != "neg":
             raise ValueError("SAT is skip-gram with negative sampling: sg=1, hs=0, objective='neg'")
         if not 0 <= self.context_rate <= 1:
             raise ValueError(f"context_rate must be from 0 to 1; got {self.context_rate}")
-        tables, by_word = super()._read_tables(), self._word_senses()
+        tables, by_word = super()._read_tables(n_passes), self._word_senses()
         senses = list(itertools.chain.from_iterable(by_word))
         rows = np.fromiter(itertools.chain.from_iterable(senses), np.int32)
         if not all(senses) or ((rows < 0) | (rows >= self.n_sememes)).any():

@@ -22,7 +22,14 @@ from gensim_scaled._epoch import Epoch
 from gensim_scaled._objective import Objective, check_objective, offsets
 from gensim_scaled._run import Run
 from gensim_scaled._shares import Sentences
-from gensim_scaled._tables import Tables, read_frequencies, read_tables, read_tree, weights
+from gensim_scaled._tables import (
+    Tables,
+    read_frequencies,
+    read_keep,
+    read_tables,
+    read_tree,
+    weights,
+)
 from gensim_scaled._threads import count_workers, counted_workers
 from gensim_scaled._vocabulary import TrimRule
 
@@ -175,8 +182,8 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
             )
         super()._check_training_sanity(*args, **kwargs)
 
-    def _read_tables(self) -> Tables:
-        return read_tables(self)
+    def _read_tables(self, n_passes: float) -> Tables:
+        return read_tables(self, n_passes)
 
     def _train_epoch(
         self,
@@ -260,7 +267,8 @@ class Word2Vec(stock.Word2Vec):  # type: ignore[misc]
             return None
         context = self.wv.vectors[rows].sum(axis=0) / (len(rows) if self.cbow_mean else 1)
         scores = self.syn1neg @ context
-        scores += offsets(self.objective, self.negative, read_frequencies(self), self.cum_table)
+        frequencies = read_frequencies(self, read_keep(self))
+        scores += offsets(self.objective, self.negative, frequencies, self.cum_table)
         with np.errstate(under="ignore"):
             shares = np.exp(scores - scores.max())
             shares /= shares.sum()

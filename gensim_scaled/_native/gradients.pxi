@@ -97,5 +97,15 @@ cdef void limit_steps(
         store(steps + i, pace * limit / larger(pace * root(load(steps + i)), limit))
 
 
+cdef void rest_rows(
+    Tile* tile, const int32_t* numbers, float** targets, float* steps, int n
+) noexcept nogil:
+    """Turn the steps of the words that rest into steps of 0 on the blank row."""
+    cdef int i
+    for i in range(n if tile.model.n_busy else 0):
+        if rests(tile, numbers[i]):
+            targets[i], steps[i] = tile.blank, 0
+
+
 cdef inline float lock(const Model* model, int32_t word) noexcept nogil:
     return model.locks[<uint32_t>word % model.n_locks if model.n_locks > 1 else 0]

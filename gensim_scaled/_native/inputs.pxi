@@ -52,7 +52,9 @@ cdef void update_inputs(Tile* tile, const Word* paced, float* normalisers) noexc
     limit_steps(tile, paced, words, scale, tile.n)
     for lane in range(tile.n):
         targets[lane] = tile.model.vectors + <Py_ssize_t>words[lane] * tile.products.size
-        if normalisers:
+    rest_rows(tile, words, targets, scale, tile.n)
+    for lane in range(tile.n):
+        if normalisers and scale[lane]:
             normalisers[words[lane]] += scale[lane] * tile.lane_sums[lane]
         scale[lane] *= lock(&tile.model, words[lane])
     for lane in range(tile.n, TILE):
@@ -83,10 +85,11 @@ cdef void update_context(Tile* tile, const Word* paced, float* normalisers) noex
     cdef int row
     total_over_lanes(tile, tile.lane_steps, context.scale)
     limit_steps(tile, paced, context.number, context.scale, context.n)
+    rest_rows(tile, context.number, context.data, context.scale, context.n)
     if normalisers:
         total_over_lanes(tile, tile.lane_sums, tile.normaliser_steps)
     for row in range(band_stop(tile) - band_start(tile)):
-        if normalisers:
+        if normalisers and context.scale[row]:
             normalisers[context.number[row]] += context.scale[row] * tile.normaliser_steps[row]
         context.scale[row] *= lock(&tile.model, context.number[row])
     scatter(&tile.products, context, tile.input_steps)

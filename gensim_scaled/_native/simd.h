@@ -32,7 +32,7 @@ typedef float quad __attribute__((vector_size(16)));
 PRIMITIVE vec splat(float x) { return x - (vec){0}; }
 PRIMITIVE vec load(const float *p) { vec v; memcpy(&v, p, sizeof v); return v; }
 PRIMITIVE void store(float *p, vec v) { memcpy(p, &v, sizeof v); }
-PRIMITIVE void prefetch(const void *p) { __builtin_prefetch(p, 1, 3); }
+PRIMITIVE void prefetch(const void *p) { __builtin_prefetch(p); }
 
 PRIMITIVE ivec lane_numbers(void) {
     static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

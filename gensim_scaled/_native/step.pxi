@@ -21,6 +21,8 @@ cdef bint descend(
         )
         update_context(tile, paced, normalisers)
     limit_steps(tile, paced, outputs.number, outputs.scale, outputs.n)
+    if paced:  # tree nodes need all their steps
+        rest_rows(tile, outputs.number, outputs.data, outputs.scale, outputs.n)
     scatter(&tile.products, outputs, tile.inputs)
     return True
 
@@ -33,6 +35,8 @@ cdef void shrink_rows(Tile* tile) noexcept nogil:
     cdef int lane
     for lane in range(tile.n):
         word = tile.draws.words[tile.first + lane]
+        if rests(tile, word):
+            continue
         share = min(per_pair * tile.n_neighbours[lane] * model.words[word].pace, model.max_step)
         scale_row(model.vectors + word * size, 1 - share * lock(model, word), size)
         scale_row(model.syn1neg + word * size, 1 - share, size)
@@ -69,6 +73,8 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
 cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     """Train one tile, given its noise words and, after them, the next tile's."""
     cdef float clip
+    # Turns step by the square root of 2, as the golden ratio would keep time with the noise.
+    tile.turn = (<uint32_t>(tile.first // TILE) * 0x6A09E667U >> 8) * (1. / (1 << 24))
     expect_next_tile(tile, noise + tile.model.n_noise)
     if tile.model.syn1 and tile.model.sg:
         list_nodes(tile)

@@ -1,7 +1,7 @@
 # The state of a tile of consecutive positions, which one step trains together.
 #
-# Threads read and write the weight tables with no locks, as in word2vec: two of them seldom hold
-# one row, and a lost update does no harm. Everything else here belongs to one thread.
+# Threads read and write the weight tables with no locks, as in word2vec: two of them seldom write
+# one row at once, and a lost update does no harm. Everything else here belongs to one thread.
 
 cdef enum:
     N_BUCKETS = 8192  # for per-row totals within a tile; rows that collide share a step limit
@@ -24,6 +24,8 @@ cdef struct Model:
     const int64_t* path_starts  # [n_words + 1] into the next two
     const uint32_t* path_nodes
     const uint8_t* path_codes
+    const float* chances        # [n_busy] the share of tiles in which a common word's rows move
+    int32_t n_busy
     uint32_t n_locks
     bint sg, cbow_mean, shrink_windows, compute_loss
     int n_noise                 # a tile's noise words, in all its sets
@@ -52,6 +54,7 @@ cdef struct Tile:
     Py_ssize_t first            # the position of lane 0
     int n                       # lanes in use
     float rate
+    float turn                  # from 0 to 1; a word rests unless its chance is above this
     double loss
     const float* by_distance    # centred on 0: the weight of a neighbour at each distance
     float* blank                # a row of zeros, which stands in for missing rows and lanes
@@ -77,6 +80,11 @@ cdef struct Tile:
     float lane_steps[TILE] # and their magnitudes, summed
     float totals[N_BUCKETS]     # zero between uses
     int slots[N_BUCKETS]        # where in `outputs` a tree node may already be
+
+
+cdef inline bint rests(const Tile* tile, int32_t word) noexcept nogil:
+    """Whether this tile only reads a word's rows, which can then stay in every core's cache."""
+    return word < tile.model.n_busy and tile.model.chances[word] <= tile.turn
 
 
 cdef inline uint32_t lanes_between(Py_ssize_t start, Py_ssize_t stop) noexcept nogil:

@@ -71,6 +71,7 @@ cdef class Trainer:
         self.halt = <uint8_t*>address(tables.halt)
         model.vectors = <float*>address(tables.vectors)
         model.locks, model.n_locks = <float*>address(tables.locks), len(tables.locks)
+        model.chances, model.n_busy = <float*>address(tables.chances), len(tables.chances)
         model.sg, model.cbow_mean = tables.sg, tables.cbow_mean
         model.shrink_windows, model.compute_loss = tables.shrink_windows, tables.compute_loss
         model.max_step = _tuning.MAX_STEP
