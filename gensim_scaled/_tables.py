@@ -174,7 +174,7 @@ def read_noise(
     guide = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(cells_reached, prepend=0))
     words = np.empty((shape[0], 2), np.float32)
     words[:, 0] = offsets(model.objective, model.negative, frequencies, cum_table)
-    words[:, 1] = paces(frequencies, model.sg, model.window, model.epochs)
+    words[:, 1] = paces(frequencies, even, model.sg, model.window, model.epochs)
     return Noise(
         negative=int(model.negative),
         syn1neg=syn1neg,

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_STEP = 0.5  # the limit on one row's |rate * gradient| within a tile
-TYPICAL_COUNT = 200  # a word seen this often in an epoch moves at the plain rate
+TYPICAL_COUNT = 800  # a word seen this often in an epoch moves at the plain rate
 PACE_RANGE = (0.5, 4.0)
 MAX_CBOW_PACE = 2.0
 CLIP_RATE = 0.025  # below this rate, a noise cell's step is clipped rather than its gradient
-MAX_DECAY = 0.015
+DECAY = 0.015
+WALK_DECAY = 0.04  # added as evenness goes from a half to 1
 WIDE_WINDOW = 10
 TILE = 32
 MAX_WRITERS = 1 / 32  # the other threads that are expected to write a row while one trains a tile
@@ -51,16 +52,17 @@ def restraint(epochs: int) -> float:
 
 
 def paces(
-    frequencies: NDArray[np.float64], sg: bool, window: int, epochs: int
+    frequencies: NDArray[np.float64], evenness: float, sg: bool, window: int, epochs: int
 ) -> NDArray[np.float64]:
     """Return each word's multiple of the learning rate, given how often an epoch trains it.
 
     Rare words get few steps, so these are longer; common ones shorter, which damps their noise.
-    Where counts are low throughout, as invented ones often are, their mean is taken as typical.
+    Where counts are low throughout, as invented ones often are, a token's usual count is typical.
     CBOW's mean of several words is shorter than their rows, which longer steps make up for.
     """
-    typical = min(TYPICAL_COUNT / restraint(epochs), frequencies.mean())
-    paces: NDArray[np.float64] = np.sqrt((typical + 1e-9) / (frequencies + 1e-9)).clip(*PACE_RANGE)
+    typical = min(TYPICAL_COUNT / restraint(epochs) ** 3, frequencies.mean() / evenness)
+    paces: NDArray[np.float64] = ((typical + 1e-9) / (frequencies + 1e-9)) ** 0.25
+    paces = paces.clip(*PACE_RANGE)
     return paces if sg else min(math.sqrt(window), MAX_CBOW_PACE) * paces
 
 
@@ -76,7 +78,8 @@ def weight_decay(evenness: float, window: int, epochs: int) -> float:
     Decay drops the weak directions of the fit. In walks those are the accidents of the graph; in
     text they are fine shades of meaning. Over a wide window every direction is weak.
     """
-    return MAX_DECAY * min(evenness * restraint(epochs), 1) / max(window / WIDE_WINDOW, 1)
+    decay = DECAY * min(evenness * restraint(epochs), 1) + WALK_DECAY * max(2 * evenness - 1, 0)
+    return decay / max(window / WIDE_WINDOW, 1)
 
 
 def window_weights(window: int, reach: int, sg: bool, evenness: float) -> NDArray[np.float64]:
