@@ -32,7 +32,7 @@ def loaded_tables(epoch: Epoch) -> Iterator[tuple[Floats, NDArray[np.float64] | 
         by_node = np.repeat(steps, np.diff(tables.tree.starts))
         yield tables.tree.syn1, np.bincount(tables.tree.nodes, by_node, len(steps))
     if tables.noise:
-        steps = steps * tables.noise.words[:, 1]
+        steps = steps * tables.words[:, 1]
         yield tables.noise.syn1neg, steps
         if tables.noise.normalisers is not None:
             yield tables.noise.normalisers, steps

@@ -30,8 +30,6 @@ class Noise:
     negative: int
     syn1neg: Floats
     normalisers: Floats | None
-    words: Floats  # each word's offset and pace, side by side
-    decay: float
     cum_table: NDArray[np.uint32]
     guide: NDArray[np.int32]  # where to start searching cum_table, by a point's top bits
     guide_shift: int
@@ -67,6 +65,8 @@ class Tables:
 
     vectors: Floats
     locks: Floats
+    words: Floats  # each word's offset and pace, side by side
+    decay: float
     keep: NDArray[np.uint32]
     noise: Noise | None
     tree: Tree | None
@@ -98,11 +98,18 @@ def read_tables(model: Word2Vec, n_passes: float) -> Tables:
         raise ValueError("wv.vectors_lockf must be a flat array of one or more finite numbers")
     frequencies = read_frequencies(model, keep := read_keep(model))
     even = evenness(frequencies)
+    noise = read_noise(model, vectors.shape) if model.negative else None
+    words = np.zeros((len(vectors), 2), np.float32)
+    if noise:
+        words[:, 0] = offsets(model.objective, model.negative, frequencies, noise.cum_table)
+    words[:, 1] = paces(frequencies, even, model.sg, model.window, model.epochs)
     return Tables(
         vectors=vectors,
         locks=locks,
+        words=words,
+        decay=weight_decay(even, model.window, model.epochs),
         keep=keep,
-        noise=read_noise(model, vectors.shape, frequencies, even) if model.negative else None,
+        noise=noise,
         tree=read_tree(model, vectors.shape) if model.hs else None,
         chances=write_chances(n_passes * frequencies, count_workers(model.workers)),
         sg=bool(model.sg),
@@ -159,9 +166,7 @@ def read_frequencies(model: Word2Vec, keep: NDArray[np.uint32]) -> NDArray[np.fl
     return frequencies
 
 
-def read_noise(
-    model: Word2Vec, shape: tuple[int, ...], frequencies: NDArray[np.float64], even: float
-) -> Noise:
+def read_noise(model: Word2Vec, shape: tuple[int, ...]) -> Noise:
     """Check and index the noise table."""
     syn1neg = weights(model, "syn1neg", shape)
     extend_normalisers(model)
@@ -172,17 +177,12 @@ def read_noise(
     shift = max(int(cum_table[-1]).bit_length() - len(cum_table).bit_length() - 1, 0)
     cells_reached = (cum_table.astype(np.int64) + (1 << shift) - 1) >> shift
     guide = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(cells_reached, prepend=0))
-    words = np.empty((shape[0], 2), np.float32)
-    words[:, 0] = offsets(model.objective, model.negative, frequencies, cum_table)
-    words[:, 1] = paces(frequencies, even, model.sg, model.window, model.epochs)
     return Noise(
         negative=int(model.negative),
         syn1neg=syn1neg,
         normalisers=weights(model, "normalisers", shape[:1])
         if model.objective == "scaled"
         else None,
-        words=words,
-        decay=weight_decay(even, model.window, model.epochs),
         cum_table=cum_table,
         guide=guide,
         guide_shift=shift,

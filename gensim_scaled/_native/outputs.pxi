@@ -69,9 +69,11 @@ cdef void list_nodes(Tile* tile) noexcept nogil:
     cdef int32_t word, node
     cdef int row
     outputs.n = 0
+    clear_lanes(tile.n_neighbours)
     for position in range(band_start(tile), band_stop(tile)):
         word = tile.draws.words[position]
         lanes = neighbours(tile, position, weights)
+        add_lanes(tile.n_neighbours, 1, weights)
         for step in range(model.path_starts[word], model.path_starts[word + 1]):
             node = model.path_nodes[step]
             row = tile.slots[node % N_BUCKETS]

@@ -158,5 +158,5 @@ cdef bint descend_paths(Tile* tile) noexcept nogil:
             &tile.products, path, tile.inputs[lane], tile.input_steps[lane],
             1 if model.cbow_mean else tile.shares[lane],
         )
-    update_context(tile, NULL, NULL)
+    update_context(tile, model.words, NULL)
     return True

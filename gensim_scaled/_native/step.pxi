@@ -12,14 +12,14 @@ cdef bint descend(
     if not find_steps(tile, max_false):
         return False
     if tile.model.sg:
-        update_inputs(tile, paced, normalisers)
+        update_inputs(tile, tile.model.words, normalisers)
     else:
         # As in gensim, each word of a mean gets its whole gradient, and each of a sum its share.
         gather(
             &tile.products, outputs, tile.input_steps,
             &tile.ones[0] if tile.model.cbow_mean else &tile.shares[0], False,
         )
-        update_context(tile, paced, normalisers)
+        update_context(tile, tile.model.words, normalisers)
     limit_steps(tile, paced, outputs.number, outputs.scale, outputs.n)
     if paced:  # tree nodes need all their steps
         rest_rows(tile, outputs.number, outputs.data, outputs.scale, outputs.n)
@@ -39,7 +39,8 @@ cdef void shrink_rows(Tile* tile) noexcept nogil:
             continue
         share = min(per_pair * tile.n_neighbours[lane] * model.words[word].pace, model.max_step)
         scale_row(model.vectors + word * size, 1 - share * lock(model, word), size)
-        scale_row(model.syn1neg + word * size, 1 - share, size)
+        if model.syn1neg:
+            scale_row(model.syn1neg + word * size, 1 - share, size)
 
 
 cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
@@ -89,5 +90,5 @@ cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
         clip = max(tile.model.clip_rate / tile.rate, 1)
         if not descend(tile, tile.model.words, tile.model.normalisers, clip):
             return False
-        shrink_rows(tile)
+    shrink_rows(tile)
     return True

@@ -74,12 +74,11 @@ cdef class Trainer:
         model.chances, model.n_busy = <float*>address(tables.chances), len(tables.chances)
         model.sg, model.cbow_mean = tables.sg, tables.cbow_mean
         model.shrink_windows, model.compute_loss = tables.shrink_windows, tables.compute_loss
-        model.max_step = _tuning.MAX_STEP
+        model.words, model.decay = <Word*>address(tables.words), tables.decay
+        model.max_step, model.clip_rate = _tuning.MAX_STEP, _tuning.CLIP_RATE
         if (noise := tables.noise) is not None:
             model.syn1neg = <float*>address(noise.syn1neg)
             model.normalisers = <float*>address(noise.normalisers)
-            model.words = <Word*>address(noise.words)
-            model.clip_rate, model.decay = _tuning.CLIP_RATE, noise.decay
             model.n_sets, set_size = _tuning.noise_sets(noise.negative, tables.sg, tables.window)
             model.n_noise, model.noise_weight = model.n_sets * set_size, noise.negative / set_size
             self.cum_table = <uint32_t*>address(noise.cum_table)
