@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,19 +115,19 @@ def count_sentences(
 ) -> tuple[defaultdict[Hashable, int], int, int]:
     """Do as `count_words` does, for sentences in Python."""
     numbers: dict[Hashable, int] = {}
-    counts, progress, unread = np.zeros(0, np.int64), Progress(progress_per), iter(sentences)
+    counts, progress = np.zeros(0, np.int64), Progress(progress_per)
 
-    def checked(first: Any) -> Any:
-        if isinstance(first, str):
-            logger.warning(
-                "Each 'sentences' item should be a list of words (usually unicode strings). "
-                "First item here is instead plain %s.",
-                type(first),
-            )
-        return first
+    def checked() -> Iterator[Iterable[Hashable]]:
+        for number, sentence in enumerate(sentences):  # one loop, as `iter` rewinds some iterators
+            if not number and isinstance(sentence, str):
+                logger.warning(
+                    "Each 'sentences' item should be a list of words (usually unicode strings). "
+                    "First item here is instead plain %s.",
+                    type(sentence),
+                )
+            yield sentence
 
-    every = itertools.chain(map(checked, itertools.islice(unread, 1)), unread)
-    for stream in text.encode_sentences(every, numbers, None, BATCH_TOKENS):
+    for stream in text.encode_sentences(checked(), numbers, None, BATCH_TOKENS):
         counts, n_sentences = text.tally(stream, counts, len(numbers))
         progress.add(n_sentences, len(stream) - n_sentences, len(numbers))
     raw = defaultdict(int, zip(numbers, counts[: len(numbers)].tolist(), strict=True))
