@@ -102,7 +102,7 @@ def read_tables(model: Word2Vec, n_passes: float) -> Tables:
     words = np.zeros((len(vectors), 2), np.float32)
     if noise:
         words[:, 0] = offsets(model.objective, model.negative, frequencies, noise.cum_table)
-    words[:, 1] = paces(frequencies, even, model.sg, model.window, model.epochs)
+    words[:, 1] = paces(frequencies, even, model.sg, model.window, model.epochs, model.alpha)
     return Tables(
         vectors=vectors,
         locks=locks,

@@ -9,9 +9,11 @@ MAX_STEP = 0.5  # the limit on one row's |rate * gradient| within a tile
 TYPICAL_COUNT = 800  # a word seen this often in an epoch moves at the plain rate
 PACE_RANGE = (0.5, 4.0)
 MAX_CBOW_PACE = 2.0
+BOOSTED_RATES = (0.025, 0.075)  # between these, paces above 1 fall to 1
 CLIP_RATE = 0.025  # below this rate, a noise cell's step is clipped rather than its gradient
 DECAY = 0.015
 WALK_DECAY = 0.04  # added as evenness goes from a half to 1
+SAVED_DECAY = 1 / 64
 WIDE_WINDOW = 10
 TILE = 32
 MAX_WRITERS = 1 / 32  # the other threads that are expected to write a row while one trains a tile
@@ -52,18 +54,25 @@ def restraint(epochs: int) -> float:
 
 
 def paces(
-    frequencies: NDArray[np.float64], evenness: float, sg: bool, window: int, epochs: int
+    frequencies: NDArray[np.float64],
+    evenness: float,
+    sg: bool,
+    window: int,
+    epochs: int,
+    alpha: float,
 ) -> NDArray[np.float64]:
     """Return each word's multiple of the learning rate, given how often an epoch trains it.
 
     Rare words get few steps, so these are longer; common ones shorter, which damps their noise.
     Where counts are low throughout, as invented ones often are, a token's usual count is typical.
     CBOW's mean of several words is shorter than their rows, which longer steps make up for.
+    A user who has raised `alpha` has made the steps long already.
     """
     typical = min(TYPICAL_COUNT / restraint(epochs) ** 3, frequencies.mean() / evenness)
     paces: NDArray[np.float64] = ((typical + 1e-9) / (frequencies + 1e-9)) ** 0.25
     paces = paces.clip(*PACE_RANGE)
-    return paces if sg else min(math.sqrt(window), MAX_CBOW_PACE) * paces
+    paces *= 1 if sg else min(math.sqrt(window), MAX_CBOW_PACE)
+    return np.minimum(paces, paces ** np.interp(alpha, BOOSTED_RATES, (1, 0)))
 
 
 def evenness(frequencies: NDArray[np.float64]) -> float:
@@ -80,6 +89,11 @@ def weight_decay(evenness: float, window: int, epochs: int) -> float:
     """
     decay = DECAY * min(evenness * restraint(epochs), 1) + WALK_DECAY * max(2 * evenness - 1, 0)
     return decay / max(window / WIDE_WINDOW, 1)
+
+
+def decay_period(decay: float) -> int:
+    """Return for how many tiles a slight decay is saved up, as it takes a pass over their rows."""
+    return max(int(SAVED_DECAY / max(decay, SAVED_DECAY / 8)), 1)
 
 
 def window_weights(window: int, reach: int, sg: bool, evenness: float) -> NDArray[np.float64]:

@@ -67,7 +67,7 @@ def descent(cells, slopes, vectors, outputs, mean):
 class Reference:
     """A copy of a model, which replays a batch from the kernel's random draws."""
 
-    def __init__(self, model):
+    def __init__(self, model, chances=()):
         self.model, self.loss = model, 0.0
         self.mean = bool(model.sg or model.cbow_mean)
         self.vectors = model.wv.vectors.astype(float)
@@ -86,10 +86,14 @@ class Reference:
                 "nce": -np.log(len(p) * kq),
                 "neg": np.zeros(len(p)),
             }[model.objective]
-            long = np.clip(model.epochs / 5, 1, 3)
-            self.decay = 0.015 * min(1, long * self.evenness) * min(1, 10 / model.window)
-            pace = np.sqrt(min(200 / long, counts.mean()) / counts).clip(0.5, 4)
-            self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
+        long = np.clip(model.epochs / 5, 1, 3)
+        self.decay = 0.015 * min(1, long * self.evenness) + 0.08 * max(0, self.evenness - 0.5)
+        self.decay *= min(1, 10 / model.window)
+        usual = np.prod(counts**p)
+        pace = np.sqrt(np.sqrt(min(800 / long**3, usual) / counts)).clip(0.5, 4)
+        self.paces = pace if model.sg else min(np.sqrt(model.window), 2) * pace
+        self.paces[self.paces > 1] **= np.clip(1.5 - 20 * model.alpha, 0, 1)
+        self.chances = np.concatenate([chances, np.ones(len(p) - len(chances))])
 
     def weight(self, distance):
         window = self.model.window
@@ -137,7 +141,7 @@ class Reference:
             for draw, word in zip(draws, noise[draws], strict=True):
                 yield Cell(words, word, 0, share, self.offsets[word], slots, ("noise", draw))
 
-    def step(self, cells, outputs, normalisers, rate, paces, clip):
+    def step(self, cells, outputs, normalisers, rate, paces, output_paces, clip):
         weights = self.vectors, outputs, normalisers
         self.loss += loss(cells, *weights, mean=self.mean)
         slopes = [rate * slope(cell, *weights, mean=self.mean, clip=clip) for cell in cells]
@@ -148,7 +152,7 @@ class Reference:
             for word, slot in zip(cell.context, cell.context_slots, strict=True):
                 moved_in[word][slot] += abs(amount)
 
-        def limited(moved, row):
+        def limited(moved, row, paces=paces):
             length = math.hypot(*moved[row].values())
             return min(paces[row], MAX_STEP / length) if length else 0
 
@@ -156,9 +160,9 @@ class Reference:
             self.vectors[word] += limited(moved_in, word) * self.locks[word] * to_inputs[word]
             normalisers[word] += limited(moved_in, word) * to_normalisers[word]
         for row in moved_out:
-            outputs[row] += limited(moved_out, row) * to_outputs[row]
+            outputs[row] += limited(moved_out, row, output_paces) * to_outputs[row]
 
-    def step_by_lanes(self, tile, rate):
+    def step_by_lanes(self, tile, rate, paces):
         """CBOW's tree nodes move after each position, with no limit. Its words move at the end."""
         zeros = np.zeros(len(self.vectors))
         to_inputs, moved = np.zeros_like(self.vectors), defaultdict(Counter)
@@ -170,9 +174,9 @@ class Reference:
             to_inputs += steps[0]
             self.syn1 += steps[1]
             for slot, word in example[0].items():
-                moved[word][slot] += np.abs(slopes).sum()
+                moved[word][slot] += np.abs(slopes).sum() / 2
         for word, slots in moved.items():
-            limit = min(1, MAX_STEP / (math.hypot(*slots.values()) or 1))
+            limit = min(paces[word], MAX_STEP / (math.hypot(*slots.values()) or 1))
             self.vectors[word] += limit * self.locks[word] * to_inputs[word]
 
     def train(self, sentences, noise, cuts, first_rate, last_rate):
@@ -186,19 +190,31 @@ class Reference:
         for start, shared in zip(starts, np.split(np.array(noise), len(starts)), strict=True):
             tile = examples[start : start + TILE]
             rate = first_rate + (last_rate - first_rate) * start / len(examples)
+            number = start // TILE
+            paces = self.paces * (self.chances > number * math.sqrt(2) % 1)  # 0 if a word rests
             if self.model.hs and not self.model.sg:
-                self.step_by_lanes(tile, rate)
+                self.step_by_lanes(tile, rate, paces)
             elif self.model.hs:
                 cells = list(self.tree_cells(tile))
-                self.step(cells, self.syn1, np.zeros(n_words), rate, np.ones(n_words), np.inf)
+                self.step(
+                    cells, self.syn1, np.zeros(n_words), rate, paces, np.ones(n_words), np.inf
+                )
             if self.model.negative:
                 learned = (
                     self.normalisers if self.model.objective == "scaled" else np.zeros(n_words)
                 )
                 cells = list(self.noise_cells(tile, shared))
-                self.step(cells, self.syn1neg, learned, rate, self.paces, max(1, 0.025 / rate))
-                for word, (context, targets) in zip(centres[start:], tile, strict=False):
-                    near = sum(w for _, w in targets.values()) if self.model.sg else len(context)
-                    share = min(rate * self.decay * near * self.paces[word], MAX_STEP)
-                    self.vectors[word] *= 1 - share * self.locks[word]
-                    self.syn1neg[word] *= 1 - share
+                self.step(cells, self.syn1neg, learned, rate, paces, paces, max(1, 0.025 / rate))
+            period = np.clip(int(1 / 64 / self.decay), 1, 8)
+            if number % period == period - 1:
+                self.shrink(centres[start:], tile, period * rate * self.decay * paces)
+
+    def shrink(self, centres, tile, per_pair):
+        for word, (context, targets) in zip(centres, tile, strict=False):
+            near = sum(w for _, w in targets.values()) if self.model.sg else len(context)
+            share = min(near * per_pair[word], MAX_STEP)
+            self.vectors[word] *= 1 - share * self.locks[word] * min(
+                sum(self.vectors[word] ** 2), 1
+            )
+            if self.model.negative:
+                self.syn1neg[word] *= 1 - share * min(sum(self.syn1neg[word] ** 2), 1)

@@ -5,6 +5,7 @@ import pytest
 from helpers import MODES, prepared, random_text, weights
 from reference import Reference
 
+from gensim_scaled import Word2Vec, _tuning
 from gensim_scaled._epoch import Epoch
 from gensim_scaled._native import text
 
@@ -12,8 +13,12 @@ from gensim_scaled._native import text
 SENTENCES = [random_text(1, n, 40, seed=n)[0] for n in (5, 1, 2, 0, 47, 3, 3, 14)]
 
 
+def whole_epoch(model):
+    return Epoch(model, total_words=model.corpus_total_words)
+
+
 def run_kernel(model, sentences, rates=(0.0, 0.0), n_threads=1):
-    epoch = Epoch(model)
+    epoch = whole_epoch(model)
     trainer = epoch.kernel.Trainer(epoch.tables, n_threads)
     (stream,) = text.encode_sentences(sentences, model.wv.key_to_index, len(model.wv), 10**9)
     _, loss = trainer.train(stream, text.measure(stream)[1], *rates, seed=12345)
@@ -26,7 +31,8 @@ def check_against_reference(rates=(0.03, 0.01), length=1.5, locks=(1,), **option
     rng = np.random.default_rng(0)
     for array in weights(model).values():
         array[:] = rng.normal(0, length / np.sqrt(model.vector_size), array.shape)
-    twin, before = Reference(model), {name: a.copy() for name, a in weights(model).items()}
+    twin = Reference(model, whole_epoch(model).tables.chances)
+    before = {name: a.copy() for name, a in weights(model).items()}
 
     loss, words, noise, cuts = run_kernel(model, SENTENCES, rates, model.workers)
 
@@ -62,9 +68,11 @@ def test_vector_sizes(isa, sg, size):
         {"window": 9},
         {"window": 14},
         {"window": 40},
+        {"window": 25, "sample": 0},  # saves up its decay
         {"window": 10**6},
         {"window": 3, "shrink_windows": False},
         {"negative": 50},
+        {"alpha": 0.04},
         {"epochs": 7},
         {"epochs": 50},
         {"ns_exponent": -0.5},
@@ -86,7 +94,7 @@ def test_offsets_and_paces_follow_the_subsampled_counts():
     model = prepared(random_text(500), sample=1e-2, sg=1)
     twin = Reference(model)
     expected = np.column_stack([twin.offsets, twin.paces])
-    np.testing.assert_allclose(Epoch(model).tables.noise.words, expected, rtol=1e-5)
+    np.testing.assert_allclose(Epoch(model).tables.words, expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize("ns_exponent", [0.75, 0, -1, 4])
@@ -108,3 +116,29 @@ def test_cbow_draws_each_radius_equally_often(isa):
 @pytest.mark.parametrize("workers", [2, 50, 200])
 def test_a_threads_copies_of_the_top_nodes_lose_no_step(isa, workers):
     check_against_reference(workers=workers, **MODES["cbow-hs"])
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_common_words_rest_among_many_threads(isa, mode, monkeypatch):
+    monkeypatch.setattr(_tuning, "LEAST_STEPS", 1000)
+    chances = whole_epoch(prepared(SENTENCES * 90, workers=16)).tables.chances
+    assert chances.min() < 0.4
+    assert 0.42 < chances.max() < 1
+    check_against_reference(workers=16, **MODES[mode])
+
+
+def test_words_rest_only_with_other_threads_and_steps_to_spare():
+    counts = {"the": 10**9, "cat": 10**7, "gnu": 1000}
+
+    def chances(workers, **totals):
+        model = Word2Vec(workers=workers, sample=0, epochs=1)
+        model.build_vocab_from_freq(counts)
+        return Epoch(model, **totals).tables.chances
+
+    everything = sum(counts.values())
+    assert len(chances(1, total_words=everything)) == 0
+    assert len(chances(64, total_words=20_000)) == 0  # a little more training
+    assert len(chances(64, total_examples=10**8)) == 0  # of unknown length
+    np.testing.assert_allclose(chances(64, total_words=everything), [3e-5, 3e-3], rtol=1e-5)
+    others = chances(3, total_words=everything)[0] * 32 * 2 * counts["the"] / everything
+    assert others == pytest.approx(1 / 32)

@@ -21,7 +21,7 @@ from helpers import (
 )
 
 import gensim_scaled
-from gensim_scaled import Word2Vec
+from gensim_scaled import Checkpoint, Word2Vec, _tables
 
 TEXT = random_text()
 TOPICS = topical_text()
@@ -200,15 +200,14 @@ def test_reset_from_trains_without_touching_the_other_model():
 
 
 @pytest.mark.parametrize("objective", ["scaled", "nce", "neg"])
-def test_predictions_estimate_what_gensims_do(objective):
+def test_predictions_estimate_what_gensims_do(objective, monkeypatch):
+    monkeypatch.setattr(_tables, "weight_decay", lambda *_: 0)  # it flattens so few words' shares
     text = topical_text(skew=1, n_sentences=6000)
     shares = [
         dict(model.predict_output_word(["1.0", "1.3"], topn=40))
         for model in (small(text, objective=objective), small(text, cls=gensim.models.Word2Vec))
     ]
-    assert (
-        sum(abs(shares[0][word] - shares[1][word]) for word in shares[1]) < 0.18
-    )  # 0.22 if no offset
+    assert sum(abs(shares[0][word] - shares[1][word]) for word in shares[1]) < 0.1
 
 
 def test_score_prefers_a_sentence_on_one_topic():
@@ -222,3 +221,26 @@ def test_real_text_and_gensims_evaluation():
     assert "bombings" in dict(wv.most_similar("attacks", topn=30))
     _, sections = wv.evaluate_word_analogies(datapath("questions-words.txt"))
     assert sections[-1]["correct"]
+
+
+@pytest.mark.parametrize("pauses", [False, True])
+def test_an_iterator_that_rewinds_gives_the_model_of_its_sentences(pauses, tmp_path):
+    class Rewinding:
+        def __iter__(self):
+            self.rest = iter(TOPICS)
+            return self
+
+        def __next__(self):
+            return next(self.rest)
+
+    model = small(Rewinding(), callbacks=[Checkpoint(tmp_path / "c")] * pauses)
+    assert model.corpus_count == len(TOPICS)
+    assert_same_model(model, small(TOPICS))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_decay_leaves_a_weak_pattern_among_equally_common_words(mode):
+    text = topical_text(4, 10, n_sentences=6000, length=40, stray=0.85)
+    wv = small(text, sample=0, **MODES[mode]).wv
+    assert np.linalg.norm(wv.vectors, axis=1).min() > 0.05
+    assert purity(wv) > 0.9

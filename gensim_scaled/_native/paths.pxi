@@ -61,52 +61,34 @@ cdef inline float* node_row(Tile* tile, Py_ssize_t node) noexcept nogil:
     return own
 
 
-cdef inline void exchange_strip(
-    const Rows* path, const float* input, float* step, float share, Py_ssize_t column,
-    int n_vectors, Py_ssize_t last_column, int n,
-) noexcept nogil:
-    """step = share * the sum of cell * row, and row += cell * input. See `mix_strip`."""
+cdef struct Exchange:
+    # step = share * the sum over the path of cell * row, and row += cell * input
+    const Rows* path
+    const float* input
+    float* step
+    float share
+
+
+cdef inline void exchange_strip(const void* job, Strip strip) noexcept nogil:
+    cdef const Exchange* exchange = <const Exchange*>job
+    cdef const Rows* path = exchange.path
     cdef vec sums[PATH_STRIP]
     cdef vec inputs[PATH_STRIP]
     cdef vec values[PATH_STRIP]
-    cdef Py_ssize_t columns[PATH_STRIP]
     cdef vec factor
     cdef float* row
     cdef int i, v
-    for v in range(n_vectors):
-        columns[v] = last_column if v == n_vectors - 1 else column + v * WIDTH
-        sums[v], inputs[v] = splat(0), load_some(input + columns[v], n)
+    for v in range(strip.n_vectors):
+        sums[v], inputs[v] = splat(0), load_at(exchange.input, strip, v)
     for i in range(path.n):
         row, factor = path.data[i], splat(path.cells[i])
-        for v in range(n_vectors):
-            values[v] = load_some(row + columns[v], n)
-        for v in range(n_vectors):
+        for v in range(strip.n_vectors):
+            values[v] = load_at(row, strip, v)
+        for v in range(strip.n_vectors):
             sums[v] += factor * values[v]
-            store_some(row + columns[v], values[v] + factor * inputs[v], n)
-    for v in range(n_vectors):
-        store_some(step + columns[v], splat(share) * sums[v], n)
-
-
-cdef inline void exchange(
-    Products* p, const Rows* path, const float* input, float* step, float share
-) noexcept nogil:
-    cdef int left = (p.size + WIDTH - 1) // WIDTH, n_vectors
-    cdef Py_ssize_t column = 0, last
-    if left == 1:
-        exchange_strip(path, input, step, share, 0, 1, 0, p.size % WIDTH)
-        return
-    while left:
-        n_vectors = strip_length(left, PATH_STRIP)
-        last = min(column + n_vectors * WIDTH, p.size) - WIDTH
-        prefetch_row(p)
-        if n_vectors == 4:
-            exchange_strip(path, input, step, share, column, 4, last, 0)
-        elif n_vectors == 3:
-            exchange_strip(path, input, step, share, column, 3, last, 0)
-        else:
-            exchange_strip(path, input, step, share, column, 2, last, 0)
-        column += n_vectors * WIDTH
-        left -= n_vectors
+            store_at(row, strip, v, values[v] + factor * inputs[v])
+    for v in range(strip.n_vectors):
+        store_at(exchange.step, strip, v, splat(exchange.share) * sums[v])
 
 
 cdef bint descend_paths(Tile* tile) noexcept nogil:
@@ -118,6 +100,7 @@ cdef bint descend_paths(Tile* tile) noexcept nogil:
     cdef vec sums[GROUP]
     cdef float totals[GROUP]
     cdef vec dot, x, label, step
+    cdef Exchange exchange
     cdef uint32_t in_use
     cdef int lane
     cdef int32_t word
@@ -153,10 +136,11 @@ cdef bint descend_paths(Tile* tile) noexcept nogil:
         if totals[0] != 0:
             return False
         tile.loss += totals[1]
-        tile.lane_steps[lane] = totals[2]
-        exchange(
-            &tile.products, path, tile.inputs[lane], tile.input_steps[lane],
+        tile.lane_steps[lane] = totals[2] / 2  # a path's many nodes partly cancel
+        exchange = Exchange(
+            path, tile.inputs[lane], tile.input_steps[lane],
             1 if model.cbow_mean else tile.shares[lane],
         )
-    update_context(tile, model.words, NULL)
+        by_strips(&tile.products, exchange_strip, &exchange, PATH_STRIP, 1)
+    update_contexts(tile, NULL)
     return True

@@ -53,13 +53,6 @@ cdef inline vec load_some(const float* source, int n) noexcept nogil:
     return load_first(source, n) if n else load(source)
 
 
-cdef inline void store_some(float* target, vec value, int n) noexcept nogil:
-    if n:
-        store_first(target, value, n)
-    else:
-        store(target, value)
-
-
 cdef inline void copy_row(float* target, const float* source, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t column
     if size < WIDTH:
@@ -80,6 +73,21 @@ cdef inline void scale_row(float* row, float factor, Py_ssize_t size) noexcept n
     for column from 0 <= column < size - WIDTH by WIDTH:
         store(row + column, load(row + column) * splat(factor))
     store(row + size - WIDTH, last * splat(factor))
+
+
+cdef inline float squared_length(const float* row, Py_ssize_t size) noexcept nogil:
+    cdef vec sums[GROUP]
+    cdef float totals[GROUP]
+    cdef Py_ssize_t column
+    cdef vec last = load_first(row, size) if size < WIDTH else where_bit(
+        UINT32_MAX << (-size & WIDTH - 1), load(row + size - WIDTH)
+    )
+    sums[0] = last * last
+    for column from 0 <= column < size - WIDTH by WIDTH:
+        sums[0] += load(row + column) * load(row + column)
+    sums[1] = sums[2] = sums[3] = sums[0]
+    store_sums(totals, sums)
+    return totals[0]
 
 
 cdef inline uint32_t group_lanes(const Rows* rows, Py_ssize_t first) noexcept nogil:
@@ -137,6 +145,60 @@ cdef void score(Products* p, Rows* rows, float** inputs) noexcept nogil:
                 )
 
 
+cdef struct Strip:
+    # A few vectors of a row, of which the last may overlap the one before it. To add to a row, load
+    # them all before storing any.
+    Py_ssize_t column, last_column
+    int n_vectors       # a constant once inlined, so that loops unroll and sums stay in registers
+    int n               # the floats in a row shorter than a vector, or else 0
+
+
+ctypedef void (*StripTask)(const void* job, Strip strip) noexcept nogil
+
+
+cdef inline Py_ssize_t column_of(Strip strip, int v) noexcept nogil:
+    return strip.last_column if v == strip.n_vectors - 1 else strip.column + v * WIDTH
+
+
+cdef inline vec load_at(const float* row, Strip strip, int v) noexcept nogil:
+    return load_some(row + column_of(strip, v), strip.n)
+
+
+cdef inline void store_at(float* row, Strip strip, int v, vec value) noexcept nogil:
+    if strip.n:
+        store_first(row, value, strip.n)
+    else:
+        store(row + column_of(strip, v), value)
+
+
+cdef inline void by_strips(
+    Products* p, StripTask task, const void* job, int most, int n_prefetches
+) noexcept nogil:
+    """Do a task on each strip of up to `most` vectors, which is a constant from 3 to 5."""
+    cdef int n_vectors, _, left = (p.size + WIDTH - 1) // WIDTH
+    cdef Py_ssize_t column = 0, last
+    if left == 1:
+        prefetch_row(p)
+        task(job, Strip(0, 0, 1, p.size % WIDTH))
+        return
+    while left:
+        # The last two strips share what is left, so that each has at least two vectors.
+        n_vectors = left if left <= most else min(most, (left + 1) // 2)
+        last = min(column + n_vectors * WIDTH, p.size) - WIDTH
+        for _ in range(n_prefetches):
+            prefetch_row(p)
+        if most >= 5 and n_vectors == 5:
+            task(job, Strip(column, last, 5, 0))
+        elif most >= 4 and n_vectors == 4:
+            task(job, Strip(column, last, 4, 0))
+        elif n_vectors == 3:
+            task(job, Strip(column, last, 3, 0))
+        else:
+            task(job, Strip(column, last, 2, 0))
+        column += n_vectors * WIDTH
+        left -= n_vectors
+
+
 cdef struct Mix:
     # targets[i] (+)= scale[i] * sum over t in terms of
     #                 cells[i * target_stride + t * term_stride] * sources[t],  for i below GROUP
@@ -150,71 +212,36 @@ cdef struct Mix:
     bint add
 
 
-cdef inline void mix_strip(
-    const Mix* mix, Py_ssize_t column, int n_vectors, Py_ssize_t last_column, int n
-) noexcept nogil:
-    """Do n_vectors of each target, of which the last may overlap the one before it.
-
-    n_vectors must be a constant, so that the loops unroll and the sums stay in registers.
-    """
+cdef inline void mix_strip(const void* job, Strip strip) noexcept nogil:
+    cdef const Mix* mix = <const Mix*>job
     cdef vec sums[GROUP][STRIP]
     cdef vec values[STRIP]
-    cdef Py_ssize_t columns[STRIP]
     cdef vec factor
     cdef float* row
     cdef const float* cells
     cdef Py_ssize_t term
     cdef int i, v, t
-    for v in range(n_vectors):
-        columns[v] = last_column if v == n_vectors - 1 else column + v * WIDTH
+    for v in range(strip.n_vectors):
         for i in range(GROUP):
             sums[i][v] = splat(0)
     for t in range(mix.n_terms):
         term = mix.terms[t]
         row, cells = mix.sources[term], mix.cells + term * mix.term_stride
-        for v in range(n_vectors):
-            values[v] = load_some(row + columns[v], n)
+        for v in range(strip.n_vectors):
+            values[v] = load_at(row, strip, v)
         for i in range(GROUP):
             factor = splat(cells[i * mix.target_stride])
-            for v in range(n_vectors):
+            for v in range(strip.n_vectors):
                 sums[i][v] += factor * values[v]
     for i in range(GROUP):
         row, factor = mix.targets[i], splat(mix.scale[i])
-        for v in range(n_vectors):  # all loads come first, so that an overlap is not added twice
+        for v in range(strip.n_vectors):
             if mix.add:
-                values[v] = load_some(row + columns[v], n) + factor * sums[i][v]
+                values[v] = load_at(row, strip, v) + factor * sums[i][v]
             else:  # adding to zeros would hold a register that AVX2 cannot spare
                 values[v] = factor * sums[i][v]
-        for v in range(n_vectors):
-            store_some(row + columns[v], values[v], n)
-
-
-cdef inline int strip_length(int left, int most) noexcept nogil:
-    """The last two strips share what is left, so that each has at least two vectors."""
-    return left if left <= most else min(most, (left + 1) // 2)
-
-
-cdef inline void mix_group(Products* p, const Mix* mix) noexcept nogil:
-    cdef int left = (p.size + WIDTH - 1) // WIDTH, n_vectors
-    cdef Py_ssize_t column = 0, last
-    if left == 1:
-        prefetch_row(p)
-        mix_strip(mix, 0, 1, 0, p.size % WIDTH)
-        return
-    while left:
-        n_vectors = strip_length(left, STRIP)
-        last = min(column + n_vectors * WIDTH, p.size) - WIDTH
-        prefetch_row(p)
-        if n_vectors == STRIP:
-            mix_strip(mix, column, STRIP, last, 0)
-        elif n_vectors == STRIP - 1:
-            mix_strip(mix, column, STRIP - 1, last, 0)
-        elif n_vectors == 3:
-            mix_strip(mix, column, 3, last, 0)
-        else:
-            mix_strip(mix, column, 2, last, 0)
-        column += n_vectors * WIDTH
-        left -= n_vectors
+        for v in range(strip.n_vectors):
+            store_at(row, strip, v, values[v])
 
 
 cdef void gather(
@@ -238,7 +265,7 @@ cdef void gather(
         mix.targets, mix.scale, mix.cells = targets + lane, scale + lane, rows.cells + lane
         mix.n_terms = n
         if n or not add:
-            mix_group(p, &mix)
+            by_strips(p, mix_strip, &mix, STRIP, 1)
 
 
 cdef void scatter(Products* p, const Rows* rows, float** sources) noexcept nogil:
@@ -258,4 +285,4 @@ cdef void scatter(Products* p, const Rows* rows, float** sources) noexcept nogil
                 mix.n_terms += 1
         mix.targets, mix.scale = rows.data + first, rows.scale + first
         mix.cells = rows.cells + first * TILE
-        mix_group(p, &mix)
+        by_strips(p, mix_strip, &mix, STRIP, 1)

@@ -12,14 +12,14 @@ cdef bint descend(
     if not find_steps(tile, max_false):
         return False
     if tile.model.sg:
-        update_inputs(tile, tile.model.words, normalisers)
+        update_inputs(tile, normalisers)
     else:
         # As in gensim, each word of a mean gets its whole gradient, and each of a sum its share.
         gather(
             &tile.products, outputs, tile.input_steps,
             &tile.ones[0] if tile.model.cbow_mean else &tile.shares[0], False,
         )
-        update_context(tile, tile.model.words, normalisers)
+        update_contexts(tile, normalisers)
     limit_steps(tile, paced, outputs.number, outputs.scale, outputs.n)
     if paced:  # tree nodes need all their steps
         rest_rows(tile, outputs.number, outputs.data, outputs.scale, outputs.n)
@@ -27,20 +27,25 @@ cdef bint descend(
     return True
 
 
+cdef inline void shrink(float* row, float share, Py_ssize_t size) noexcept nogil:
+    """Decay fades as a row gets shorter than 1, or a weak pattern's rows would fall to 0."""
+    scale_row(row, 1 - share * min(squared_length(row, size), <float>1), size)
+
+
 cdef void shrink_rows(Tile* tile) noexcept nogil:
     """Weight decay: each position's word loses a little of both its rows, for each neighbour."""
     cdef const Model* model = &tile.model
     cdef Py_ssize_t word, size = tile.products.size
-    cdef float share, per_pair = tile.rate * model.decay
+    cdef float share, per_pair = tile.rate * model.decay * model.decay_period
     cdef int lane
     for lane in range(tile.n):
         word = tile.draws.words[tile.first + lane]
         if rests(tile, word):
             continue
         share = min(per_pair * tile.n_neighbours[lane] * model.words[word].pace, model.max_step)
-        scale_row(model.vectors + word * size, 1 - share * lock(model, word), size)
+        shrink(model.vectors + word * size, share * lock(model, word), size)
         if model.syn1neg:
-            scale_row(model.syn1neg + word * size, 1 - share, size)
+            shrink(model.syn1neg + word * size, share, size)
 
 
 cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
@@ -51,6 +56,14 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     cdef Py_ssize_t start = tile.first + tile.n, stop = min(start + TILE, tile.draws.n)
     cdef Py_ssize_t wide_start = band_stop(tile), wide_stop = tile.draws.stops[stop - 1]
     cdef const int32_t* words = tile.draws.words
+    # The rows' traffic hides these streams from the CPU's own prefetcher.
+    for i from wide_stop + 16 <= i < wide_stop + 16 + TILE by 16:
+        prefetch(words + i)
+        prefetch(tile.draws.starts + i)
+        prefetch(tile.draws.stops + i)
+        prefetch(tile.draws.cuts + i)
+    for i from 0 <= i < model.n_noise by 16:
+        prefetch(noise + model.n_noise + i)
     while products.n_ahead:
         prefetch_row(products)
     if model.syn1neg and start < stop:
@@ -65,8 +78,7 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
             expect_path(tile, i)
     for i in range(start if model.sg else wide_start, stop if model.sg else wide_stop):
         expect(products, model.vectors + words[i] * size)
-        if model.words:
-            prefetch(model.words + words[i])
+        prefetch(model.words + words[i])
         if model.normalisers:
             prefetch(model.normalisers + words[i])
 
@@ -74,8 +86,9 @@ cdef void expect_next_tile(Tile* tile, const int32_t* noise) noexcept nogil:
 cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
     """Train one tile, given its noise words and, after them, the next tile's."""
     cdef float clip
+    cdef uint32_t number = tile.first // TILE
     # Turns step by the square root of 2, as the golden ratio would keep time with the noise.
-    tile.turn = (<uint32_t>(tile.first // TILE) * 0x6A09E667U >> 8) * (1. / (1 << 24))
+    tile.turn = (number * 0x6A09E667U >> 8) * (1. / (1 << 24))
     expect_next_tile(tile, noise + tile.model.n_noise)
     if tile.model.syn1 and tile.model.sg:
         list_nodes(tile)
@@ -90,5 +103,6 @@ cdef bint train_tile(Tile* tile, const int32_t* noise) noexcept nogil:
         clip = max(tile.model.clip_rate / tile.rate, 1)
         if not descend(tile, tile.model.words, tile.model.normalisers, clip):
             return False
-    shrink_rows(tile)
+    if (number + 1) % tile.model.decay_period == 0:
+        shrink_rows(tile)
     return True

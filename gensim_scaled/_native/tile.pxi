@@ -27,6 +27,7 @@ cdef struct Model:
     const float* chances        # [n_busy] the share of tiles in which a common word's rows move
     int32_t n_busy
     uint32_t n_locks
+    Py_ssize_t window
     bint sg, cbow_mean, shrink_windows, compute_loss
     int n_noise                 # a tile's noise words, in all its sets
     int n_sets                  # 1, 2, 4 or 8; groups of lanes take turns at them
@@ -34,6 +35,7 @@ cdef struct Model:
     float max_step
     float clip_rate             # below this rate, the clip on a noise word's gradient loosens
     float decay                 # the share of a row that one pair takes away, at rate 1
+    uint32_t decay_period       # decay is saved up for one tile in so many
 
 
 cdef struct Copies:
@@ -44,6 +46,19 @@ cdef struct Copies:
     Py_ssize_t stride
     float* rows                 # [N_COPIES, 2, stride] each node's row, now and when it was copied
     int uses[N_COPIES]          # 0 if there is no copy
+
+
+cdef struct Contexts:
+    # The positions that CBOW's windows can reach from a tile. Lane i has those from starts[i] up to
+    # stops[i], but for its own, which is own + i.
+    int n, own
+    const int32_t* words        # [n]
+    float** rows                # [n]
+    float* scale                # [n + 1] multiplies each row's update
+    float* running              # [n + 1, RUN_STRIP * WIDTH] one strip's running sums, from zeros
+    float* changes              # likewise, the differences of its steps; zero between uses
+    int starts[TILE]
+    int stops[TILE]
 
 
 cdef struct Tile:
@@ -59,20 +74,20 @@ cdef struct Tile:
     const float* by_distance    # centred on 0: the weight of a neighbour at each distance
     float* blank                # a row of zeros, which stands in for missing rows and lanes
 
-    Rows context                # CBOW's input rows; cells hold their weights
+    Contexts contexts
     Rows outputs                # cells hold scores, then gradients
     float* offsets              # [outputs.n]
     float** true_weights        # [outputs.n] -> [TILE] how often the cell is a true pair
     float** false_weights       # [outputs.n] -> [TILE] and how often a false one
     float* weights              # [outputs.n, 2, TILE] room for those
-    float* normaliser_steps     # [context.n]
+    float* normaliser_steps     # [contexts.n + 1]
     float* paces                # scratch, as long as any list of rows
 
     float* inputs[TILE]    # copies of the input rows, or CBOW's means of them
     float* input_steps[TILE]
     float zeros[TILE]
     float ones[TILE]
-    float shares[TILE]     # CBOW: 1 / the context's total weight
+    float shares[TILE]     # CBOW: 1 / the context's number of words
     float normalisers[TILE]
     float n_neighbours[TILE]  # their total weight
     float noise_weights[N_GROUPS][TILE]

@@ -18,6 +18,7 @@ include "tile.pxi"
 include "outputs.pxi"
 include "gradients.pxi"
 include "inputs.pxi"
+include "contexts.pxi"
 include "paths.pxi"
 include "step.pxi"
 include "attention.pxi"
@@ -54,7 +55,7 @@ cdef class Trainer:
     cdef Attention attention  # used if its window is above 0
     cdef object tables
     cdef list lane_memory, row_memory, draw_memory
-    cdef Py_ssize_t window, reach, max_tokens
+    cdef Py_ssize_t reach, max_tokens
     cdef const uint32_t* keep
     cdef const uint32_t* cum_table
     cdef const int32_t* guide
@@ -66,7 +67,7 @@ cdef class Trainer:
         cdef Tile* tile = &self.tile
         cdef Model* model = &tile.model
         cdef Py_ssize_t lane, padded
-        self.tables, self.window = tables, tables.window
+        self.tables, model.window = tables, tables.window
         self.keep = <uint32_t*>address(tables.keep)
         self.halt = <uint8_t*>address(tables.halt)
         model.vectors = <float*>address(tables.vectors)
@@ -75,6 +76,7 @@ cdef class Trainer:
         model.sg, model.cbow_mean = tables.sg, tables.cbow_mean
         model.shrink_windows, model.compute_loss = tables.shrink_windows, tables.compute_loss
         model.words, model.decay = <Word*>address(tables.words), tables.decay
+        model.decay_period = _tuning.decay_period(tables.decay)
         model.max_step, model.clip_rate = _tuning.MAX_STEP, _tuning.CLIP_RATE
         if (noise := tables.noise) is not None:
             model.syn1neg = <float*>address(noise.syn1neg)
@@ -111,7 +113,7 @@ cdef class Trainer:
         at.sense_starts = <int32_t*>address(senses.sense_starts)
         at.sememe_starts = <int32_t*>address(senses.sememe_starts)
         at.sememe_rows = <int32_t*>address(senses.sememe_rows)
-        at.window, at.stride, at.context_rate = self.window, stride, senses.context_rate
+        at.window, at.stride, at.context_rate = self.tile.model.window, stride, senses.context_rate
         at.n_targets, at.max_senses = 1 + negative, senses.max_senses
         at.context = <float*>allocate(self.lane_memory, 2 * stride * 4)
         at.blends = <float*>allocate(self.lane_memory, at.n_targets * stride * 4)
@@ -130,7 +132,10 @@ cdef class Trainer:
             n_outputs *= max(self.tables.tree.depth, 1)
         n_outputs += tile.model.n_noise + 2 * GROUP
         memory = []
-        allocate_rows(memory, &tile.context, band)
+        tile.contexts.rows = <float**>allocate(memory, band * sizeof(float*))
+        tile.contexts.scale = <float*>allocate(memory, band * 4)
+        tile.contexts.running = <float*>allocate(memory, band * RUN_STRIP * WIDTH * 4)
+        tile.contexts.changes = <float*>allocate(memory, band * RUN_STRIP * WIDTH * 4)
         allocate_rows(memory, &tile.outputs, n_outputs)
         tile.offsets = <float*>allocate(memory, n_outputs * 4)
         tile.true_weights = <float**>allocate(memory, n_outputs * sizeof(float*))
@@ -140,7 +145,7 @@ cdef class Trainer:
         tile.paces = <float*>allocate(memory, (band + n_outputs) * 4)
         tile.products.terms = <int*>allocate(memory, (band + n_outputs) * sizeof(int))
         by_distance = <float*>allocate(memory, 2 * band * 4) + band
-        weights = _tuning.window_weights(self.window, reach, tile.model.sg, self.tables.evenness)
+        weights = _tuning.window_weights(self.tile.model.window, reach, tile.model.sg, self.tables.evenness)
         for distance, weight in enumerate(weights.tolist(), 1):
             by_distance[distance] = by_distance[-distance] = (
                 weight if tile.model.shrink_windows else 1
@@ -185,7 +190,7 @@ cdef class Trainer:
 
         `longest` is the length of its longest sentence.
         """
-        cdef Py_ssize_t n_tokens = len(tokens), reach = max(1, min(self.window, longest))
+        cdef Py_ssize_t n_tokens = len(tokens), reach = max(1, min(self.tile.model.window, longest))
         cdef Tile* tile = &self.tile
         cdef bint finite
         if not n_tokens:
