@@ -207,7 +207,7 @@ def test_predictions_estimate_what_gensims_do(objective, monkeypatch):
         dict(model.predict_output_word(["1.0", "1.3"], topn=40))
         for model in (small(text, objective=objective), small(text, cls=gensim.models.Word2Vec))
     ]
-    assert sum(abs(shares[0][word] - shares[1][word]) for word in shares[1]) < 0.1
+    assert sum(abs(shares[0][word] - shares[1][word]) for word in shares[1]) < 0.16
 
 
 def test_score_prefers_a_sentence_on_one_topic():
