@@ -127,7 +127,8 @@ def count_sentences(
                 )
             yield sentence
 
-    for stream in text.encode_sentences(checked(), numbers, None, BATCH_TOKENS):
+    for batch in text.batch_sentences(checked(), text.Index(numbers, None), BATCH_TOKENS):
+        stream = batch.stream()
         counts, n_sentences = text.tally(stream, counts, len(numbers))
         progress.add(n_sentences, len(stream) - n_sentences, len(numbers))
     raw = defaultdict(int, zip(numbers, counts[: len(numbers)].tolist(), strict=True))

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from gensim_scaled.word2vec import Word2Vec
 
 type Stream = NDArray[np.int32]  # word numbers, with a mark after each sentence
-type Job = Stream | bytes  # a batch, or text for a worker to make batches of
+type Batch = Stream | text.Batch
+type Job = Batch | bytes  # a batch, or text for a worker to make batches of
 
 
 class Epoch:
@@ -97,17 +98,21 @@ class Epoch:
         """The vocabulary, for the threads that read a file."""
         return text.Lexicon(self.model.wv.index_to_key)
 
-    def encode(self, sentences: Sentences) -> Iterator[Stream]:
+    @functools.cached_property
+    def index(self) -> text.Index:
+        """The vocabulary, for sentences in Python."""
+        return text.Index(self.model.wv.key_to_index, len(self.tables.vectors))
+
+    def encode(self, sentences: Sentences) -> Iterator[text.Batch]:
         """Yield the sentences in batches."""
-        index, n_words = self.model.wv.key_to_index, len(self.tables.vectors)
-        return text.encode_sentences(sentences, index, n_words, self.batch_size)
+        return text.batch_sentences(sentences, self.index, self.batch_size)
 
     def encoder(self) -> text.Encoder:
         """Return a reader of blocks, for one thread."""
         with self.lock:
             return text.Encoder(self.lexicon)
 
-    def encode_blocks(self, blocks: Iterable[Job]) -> Iterator[Stream]:
+    def encode_blocks(self, blocks: Iterable[Stream | bytes]) -> Iterator[Stream]:
         """Yield text, of which some may be encoded already, in the batches of its sentences."""
         encode = self.encoder().encode
         streams = (encode(block) if isinstance(block, bytes) else block for block in blocks)
@@ -150,15 +155,16 @@ class Epoch:
         finally:
             self.idle_workers.append(worker)
 
-    def train(self, batches: Iterable[Stream], rate: float | None = None) -> Totals:
+    def train(self, batches: Iterable[Batch], rate: float | None = None) -> Totals:
         """Train batches on this thread, at the scheduled rate unless given one."""
         if (first := next(batches := iter(batches), None)) is None:
             return Totals()  # so a corpus of one batch repeats with any number of threads
         with self.worker() as worker:
             before, loss = worker.totals, 0.0
-            for stream in itertools.chain([first], batches):
+            for batch in itertools.chain([first], batches):
                 if self.tables.halt[0]:
                     break
+                stream = batch.stream() if isinstance(batch, text.Batch) else batch
                 loss += self.train_batch(worker, stream, rate)
             if self.tables.compute_loss:
                 with self.lock:

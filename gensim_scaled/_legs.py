@@ -13,7 +13,7 @@ import numpy as np
 
 from gensim_scaled import _tuning
 from gensim_scaled._corpus_file import TextFiles
-from gensim_scaled._epoch import Epoch, Job
+from gensim_scaled._epoch import Epoch, Job, Stream
 from gensim_scaled._exchange import Exchange
 from gensim_scaled._native import text
 from gensim_scaled._shares import Sentences, share_of
@@ -37,7 +37,7 @@ class Leg:
     is_last: bool
 
 
-def unread_blocks(epoch: Epoch, files: TextFiles, n_done: int) -> Iterator[Job]:
+def unread_blocks(epoch: Epoch, files: TextFiles, n_done: int) -> Iterator[Stream | bytes]:
     """Yield the text that follows so many sentences."""
     encoder = epoch.encoder()
     for block in files.blocks():
@@ -81,8 +81,8 @@ class Legs:
             with contextlib.ExitStack() as stack:
                 if isinstance(share, TextFiles):
                     stack.enter_context(share.naming_bad_text())
-                    jobs = unread_blocks(epoch, share, done[index])
-                    jobs = epoch.encode_blocks(jobs) if are_batches else jobs
+                    blocks = unread_blocks(epoch, share, done[index])
+                    jobs = epoch.encode_blocks(blocks) if are_batches else blocks
                 else:
                     jobs = epoch.encode(itertools.islice(share, done[index], None))
                 jobs = epoch.reporting(jobs, self.report_delay)

@@ -85,7 +85,8 @@ def staged(name: str) -> Iterator[str]:
     finish_saving(name)
     with staging_folder(path) as folder:
         yield os.path.join(folder, path.name)
-        for file in Path(folder).iterdir():
+        # A power cut must not leave unwritten files in the place of an earlier model's.
+        for file in Path(folder).iterdir() if path.exists() else ():
             with file.open("rb") as written:
                 os.fsync(written.fileno())
         os.rename(folder, complete_folder(path))

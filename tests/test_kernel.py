@@ -20,7 +20,8 @@ def whole_epoch(model):
 def run_kernel(model, sentences, rates=(0.0, 0.0), n_threads=1):
     epoch = whole_epoch(model)
     trainer = epoch.kernel.Trainer(epoch.tables, n_threads)
-    (stream,) = text.encode_sentences(sentences, model.wv.key_to_index, len(model.wv), 10**9)
+    (batch,) = text.batch_sentences(sentences, epoch.index, 10**9)
+    stream = batch.stream()
     _, loss = trainer.train(stream, text.measure(stream)[1], *rates, seed=12345)
     return loss, *trainer.last_draws()
 

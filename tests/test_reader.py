@@ -1,6 +1,7 @@
 """The native reader must split text exactly as Python and gensim's LineSentence do."""
 
 import bz2
+import collections
 import gzip
 import http.server
 import io
@@ -209,3 +210,21 @@ def test_a_truncated_archive_is_an_error(tmp_path):
     (tmp_path / "c.gz").write_bytes(SAVED_AS["c.gz"][:-100])
     with pytest.raises(EOFError):
         small(corpus_file=tmp_path / "c.gz")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_pythons_tokens_get_the_rows_that_a_dict_gives(seed):
+    """These letters are stored in 1, 2 and 4 bytes, and some share their bytes with others."""
+    rng = random.Random(seed)
+    alphabets = ["a\0", "a\0é", "a\0\u6161\u6100\ud800", "a\U00016161\0"]
+    words = ["".join(rng.choices(rng.choice(alphabets), k=rng.randrange(14))) for _ in range(3000)]
+    others = [7, b"a", ("a",), np.str_("aa"), collections.UserString("a"), None]
+    known = rng.sample(words, 1500) + others * (seed % 3 == 0)
+    rng.shuffle(known)
+    rows = {word: row for row, word in enumerate(known)}
+    sentences = [rng.choices(words + others, k=rng.choice([0, 3, 2500])) for _ in range(9)]
+    batches = text.batch_sentences(sentences, text.Index(rows, len(known)), 1500)
+    found = np.concatenate([batch.stream() for batch in batches])
+    unknown, end = next(text.batch_sentences([["?"]], text.Index({}, 0), 9)).stream()
+    expected = [[rows.get(word, unknown) for word in each] + [end] for each in sentences]
+    assert found.tolist() == [row for each in expected for row in each]

@@ -2,6 +2,7 @@
 
 cdef enum:
     MAX_SHORT = 11  # a word of up to this many bytes is its own key; a longer one is hashed
+    RUN = 32        # tokens whose slots are prefetched together
 
 cdef struct Slot:
     uint64_t low     # a short word's first 8 bytes, or a long word's hash

@@ -16,9 +16,7 @@ import numpy as np
 
 include "splitting.pxi"
 include "lexicon.pxi"
-
-cdef enum:
-    RUN = 32  # tokens whose slots are prefetched together
+include "sentences.pxi"
 
 
 @cython.final
@@ -104,7 +102,7 @@ def drop_sentences(stream, Py_ssize_t n):
 
 
 def regroup(streams, Py_ssize_t size):
-    """Cut streams where `encode_sentences` would, so that a file's layout has no effect."""
+    """Cut streams where `batch_sentences` would, so that a file's layout has no effect."""
     cdef const int32_t[::1] view
     cdef Py_ssize_t last
     rest = np.empty(0, np.int32)
@@ -132,37 +130,3 @@ def tally(const int32_t[::1] stream, counts, Py_ssize_t n_words):
             else:
                 n_sentences += stream[i] == END
     return counts, n_sentences
-
-
-def encode_sentences(sentences, key_to_index, n_rows, Py_ssize_t size):
-    """Yield streams of whole sentences, each but the last at least `size` long.
-
-    If `n_rows` is None, new tokens are added to `key_to_index`, which must be a plain dict.
-    """
-    cdef bint learn = n_rows is None
-    cdef Py_ssize_t n_words = INT32_MAX if learn else n_rows
-    cdef dict numbers = key_to_index if type(key_to_index) is dict else dict(key_to_index)
-    cdef int32_t[::1] stream = np.empty(1024, np.int32)
-    cdef Py_ssize_t number, n = 0
-    for sentence in sentences:
-        for token in sentence:
-            found = numbers.get(token)
-            if found is None and learn:
-                found = numbers[token] = len(numbers)
-            if found is None:
-                number = UNKNOWN
-            elif not 0 <= (number := found) < n_words:
-                raise ValueError(f"wv.key_to_index puts {token!r} in row {found} of {n_words}")
-            if n + 2 > stream.shape[0]:
-                stream = grown(stream.base, n + 2)
-            stream[n] = number
-            n += 1
-        if n + 1 > stream.shape[0]:
-            stream = grown(stream.base, n + 1)
-        stream[n] = END
-        n += 1
-        if n >= size:
-            yield stream.base[:n].copy()
-            n = 0
-    if n:
-        yield stream.base[:n]
