@@ -20,7 +20,7 @@ VARIANTS: dict[str, tuple[Any, dict[str, Any]]] = {
     "neg": ("neg", {}),
     "scaled, no paces": ("scaled", {"_tables.paces": lambda counts, *_: np.ones(len(counts))}),
     "scaled, zero outputs": ("scaled", {"_weights.output_spread": lambda *_: 0}),
-    "scaled, no decay": ("scaled", {"_tuning.MAX_DECAY": 0}),
+    "scaled, no decay": ("scaled", {"_tables.weight_decay": lambda *_: 0}),
 }
 
 

@@ -93,3 +93,15 @@ def test_the_grid_names_its_worst_cell():
     rows = re.findall(r"\| ([^|]+) \| [\d.]+ \| [\d.]+ \| [\d.]+ \| \d+ \|", output.stdout)
     assert len(rows) == 6, output.stderr
     assert output.stdout.rpartition("aim: ")[2].strip() in rows
+
+
+def test_the_quality_table_and_the_limits_run_on_a_small_corpus(tmp_path):
+    corpus, pairs = datapath("lee_background.cor"), datapath("wordsim353.tsv")
+    arguments = [corpus, "--pairs", pairs, "--only", "cbow, defaults", "--keep", tmp_path]
+    output = run("benchmarks/quality.py", *arguments, "--seeds", "2")
+    assert re.search(r"\| cbow, defaults \| \**-?[\d.]+ → -?[\d.]+\** \|", output.stdout), (
+        output.stderr
+    )
+    assert len(list(tmp_path.glob("*/*"))) == 2
+    output = run("benchmarks/limits.py", corpus, "--only", "arithmetic", "iterator")
+    assert len(re.findall(r"^\| \w+ \| [\d.]+ \|", output.stdout, re.MULTILINE)) == 5, output.stderr
