@@ -171,6 +171,10 @@ class Bench:
             (model := new(package)).build_vocab_from_freq(self.counts)
             return model
 
+        def save_again(package: Any) -> Callable[[], object]:
+            built(package).save(saved)
+            return functools.partial(built(package).save, saved)
+
         def load(package: Any) -> Callable[[], object]:
             built(package).save(saved)
             return functools.partial(package.Word2Vec.load, saved)
@@ -198,7 +202,8 @@ class Bench:
                 5,
                 lambda p: lambda: new(p, **HS).build_vocab(corpus_file=corpus),
             ),
-            "save": (1, lambda p: functools.partial(built(p).save, saved)),
+            "save": (1, lambda p: functools.partial(built(p).save, f"{saved}-{p.__name__}")),
+            "save over a model": (1, save_again),
             "load": (1, load),
             "evaluate analogies": (20, evaluate),
         }

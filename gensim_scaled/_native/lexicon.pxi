@@ -33,6 +33,10 @@ cdef inline void make_key(Slot* key, const uint8_t* word, Py_ssize_t length) noe
         key.low = scramble(key.low ^ load64(word + length - 8))
 
 
+cdef inline uint64_t hash_of(const Slot* key) noexcept nogil:
+    return (scramble(key.low) + key.high) * 0xD6E8FEB86659FD93ULL
+
+
 cdef object mapped_zeros(Py_ssize_t length, dtype):
     """An array that goes back to the system when freed; malloc would keep it for its thread."""
     memory = mmap.mmap(-1, length * np.dtype(dtype).itemsize, flags=mmap.MAP_PRIVATE)
@@ -99,7 +103,7 @@ cdef class Lexicon:
         return self.starts[number + 1] - self.starts[number] - 1
 
     cdef inline size_t home(self, const Slot* key) noexcept nogil:
-        return (scramble(key.low) + key.high) * 0xD6E8FEB86659FD93ULL >> self.shift
+        return hash_of(key) >> self.shift
 
     cdef inline Slot* find(
         self, const Slot* key, size_t index, const uint8_t* word, Py_ssize_t length

@@ -7,6 +7,9 @@ cdef extern from "Python.h":
     int PyUnicode_KIND(object)
     bint PyUnicode_IS_COMPACT(object)
 
+cdef enum:
+    N_RECENT = 1 << 16
+
 
 cdef inline bint copy_key(Slot* key, token):
     """Give a short string its key, which is its bytes as Python stores them and their width."""
@@ -31,12 +34,14 @@ cdef class Index:
     cdef bint learn
     cdef Py_ssize_t n_rows
     cdef Lexicon short_words  # None if some key is not a plain string, and so might equal one
+    cdef uint64_t[::1] recent  # N_RECENT slots, by hash: the dict's last answers for short strings
 
     def __init__(self, key_to_index, n_rows):
         cdef Slot key
         self.numbers = key_to_index if type(key_to_index) is dict else dict(key_to_index)
         self.learn = n_rows is None
         self.n_rows = INT32_MAX if self.learn else n_rows
+        self.recent = mapped_zeros(2 * N_RECENT, np.uint64)
         if self.learn or not all([type(token) is str for token in self.numbers]):
             return
         cdef Lexicon words = Lexicon()
@@ -57,6 +62,13 @@ cdef class Index:
         if found is None and self.learn:
             found = self.numbers[token] = len(self.numbers)
         return UNKNOWN if found is None else self.checked(token, found)
+
+    cdef inline int32_t recalled_row(self, token, Slot* key) except? -1:
+        cdef Slot* slot = <Slot*>&self.recent[0] + (hash_of(key) >> 32) % N_RECENT
+        if (slot.low ^ key.low) | (slot.high ^ key.high):
+            key.number = self.row(token)
+            slot[0] = key[0]
+        return slot.number
 
 
 @cython.final
@@ -87,8 +99,11 @@ cdef class Batch:
             if n == self.room:
                 self.grow()
             entry = self.entries + n
-            if not (defer and copy_key(entry, token)):
-                entry.high, entry.number = 0, index.row(token)
+            if not copy_key(entry, token):
+                entry.number, entry.high = index.row(token), 0
+            elif not defer:
+                entry.number = index.recalled_row(token, entry)
+                entry.high = 0
             n += 1
         if n == self.room:
             self.grow()
