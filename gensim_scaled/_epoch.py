@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_scaled._cluster import join
 from gensim_scaled._corpus_file import Block, TextFiles
 from gensim_scaled._dispatch import word2vec_inner
 from gensim_scaled._native import text
@@ -73,13 +74,14 @@ class Epoch:
         return cls.running.get(id(model)) or cls(model, *arguments)
 
     def corpus_share(self) -> float:
-        """Return this epoch's size over that of the text which the words' counts describe."""
+        """Return this rank's part of the epoch, over the text that the words' counts describe."""
         n_counted = float(np.sum(self.model.wv.expandos.get("count", 0)))
         n_words = self.total_words
         if not n_words and self.model.corpus_count:
             length = (self.model.corpus_total_words or 0) / self.model.corpus_count
             n_words = round((self.total_examples or 0) * length)
-        return min((n_words or 0) / n_counted, 1) if n_counted > 0 else 0
+        share = min((n_words or 0) / n_counted, 1) if n_counted > 0 else 0
+        return share / join(self.model.mpi).size
 
     def keywords(self) -> dict[str, int | None]:
         """Return this epoch's number and totals, under the names that gensim's hooks use."""
