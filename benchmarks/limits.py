@@ -15,21 +15,23 @@ from statistics import median
 from compare import SETTINGS, Row, print_table
 from gensim.utils import simple_preprocess
 from grid import Generated, seconds
-from jobs import Job, run
+from jobs import Job, run, write_sample
 
 from gensim_scaled import Word2Vec
 from gensim_scaled._tuning import count_noise_words
 
 
 def peer(corpus: Path) -> Iterator[Row]:
-    """Count and train for two epochs on one thread, here and in fastText without n-grams."""
+    """Count and train a sample for an epoch on one thread, here and in fastText without n-grams."""
     import fasttext
 
-    for name, (options, _) in SETTINGS.items():
-        model = Word2Vec(**(settings := options | {"epochs": 2, "workers": 1}))
+    for name, (options, step) in SETTINGS.items():
+        folder = tempfile.TemporaryDirectory()
+        sample, _ = write_sample(corpus, Path(folder.name, "sample.txt"), step)
+        model = Word2Vec(**(settings := options | {"epochs": 1, "workers": 1}))
         theirs = functools.partial(
             fasttext.train_unsupervised,
-            str(corpus),
+            str(sample),
             model="skipgram" if model.sg else "cbow",
             dim=model.vector_size,
             ws=model.window,
@@ -41,8 +43,9 @@ def peer(corpus: Path) -> Iterator[Row]:
             thread=1,
             verbose=0,
         )
-        ours = functools.partial(Word2Vec, corpus_file=corpus, **settings)
-        before, spent, after = map(seconds, (ours, theirs, ours))
+        ours = functools.partial(Word2Vec, corpus_file=sample, **settings)
+        with folder:
+            before, spent, after = map(seconds, (ours, theirs, ours))
         own = (before + after) / 2
         times = {"fastText, s": f"{spent:.1f}", "Ours, s": f"{own:.2f}"}
         yield {"Settings": name, **times, "Ratio": f"{spent / own:.1f}"}
