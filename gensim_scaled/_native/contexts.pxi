@@ -11,18 +11,19 @@ cdef enum:
 cdef void list_contexts(Tile* tile, const float* normalisers) noexcept nogil:
     cdef Contexts* contexts = &tile.contexts
     cdef const Draws* draws = &tile.draws
-    cdef Py_ssize_t position, radius = tile.model.window, first = band_start(tile)
+    cdef Py_ssize_t position, radius, window = tile.model.window, first = band_start(tile)
+    cdef Py_ssize_t size = tile.products.size
     cdef float* running = contexts.scale
     cdef int row, lane, start, stop
     contexts.words, contexts.n = draws.words + first, band_stop(tile) - first
     contexts.own, running[0] = tile.first - first, 0
     for row in range(contexts.n):
-        contexts.rows[row] = tile.model.vectors + <Py_ssize_t>contexts.words[row] * tile.products.size
+        contexts.rows[row] = tile.model.vectors + contexts.words[row] * size
         running[row + 1] = running[row] + (normalisers[contexts.words[row]] if normalisers else 0)
     for lane in range(tile.n):
-        position, row = tile.first + lane, contexts.own + lane
+        position, row, radius = tile.first + lane, contexts.own + lane, window
         if tile.model.shrink_windows:
-            radius = tile.model.window - <Py_ssize_t>(<double>draws.cuts[position] * tile.model.window)
+            radius -= <Py_ssize_t>(<double>draws.cuts[position] * window)
         start = contexts.starts[lane] = max(draws.starts[position], position - radius) - first
         stop = contexts.stops[lane] = min(draws.stops[position], position + radius + 1) - first
         tile.n_neighbours[lane] = stop - start - 1

@@ -33,7 +33,7 @@ cdef inline void shrink(float* row, float share, Py_ssize_t size) noexcept nogil
 
 
 cdef void shrink_rows(Tile* tile) noexcept nogil:
-    """Weight decay: each position's word loses a little of both its rows, for each neighbour."""
+    """Weight decay: each position's word loses a little of its rows, for each neighbour."""
     cdef const Model* model = &tile.model
     cdef Py_ssize_t word, size = tile.products.size
     cdef float share, per_pair = tile.rate * model.decay * model.decay_period

@@ -11,7 +11,7 @@ cdef enum:
 
 cdef struct Word:
     float offset  # the fixed part of its score as an output
-    float pace    # its multiple of the rate under negative sampling
+    float pace    # its multiple of the rate
 
 
 cdef struct Model:

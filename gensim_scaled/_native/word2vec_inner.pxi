@@ -145,7 +145,9 @@ cdef class Trainer:
         tile.paces = <float*>allocate(memory, (band + n_outputs) * 4)
         tile.products.terms = <int*>allocate(memory, (band + n_outputs) * sizeof(int))
         by_distance = <float*>allocate(memory, 2 * band * 4) + band
-        weights = _tuning.window_weights(self.tile.model.window, reach, tile.model.sg, self.tables.evenness)
+        weights = _tuning.window_weights(
+            tile.model.window, reach, tile.model.sg, self.tables.evenness
+        )
         for distance, weight in enumerate(weights.tolist(), 1):
             by_distance[distance] = by_distance[-distance] = (
                 weight if tile.model.shrink_windows else 1
