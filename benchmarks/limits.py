@@ -84,7 +84,7 @@ class Cleaned(Generated):
 
 def iterator(corpus: Path) -> Iterator[Row]:
     """Train an epoch at settings so light that the iterator is the limit."""
-    model = Word2Vec(vector_size=16, sample=1e-6, workers=1)
+    model = Word2Vec(vector_size=16, sample=1e-6)
     model.build_vocab(corpus_file=corpus)
     for name, sentences in {"split": Generated, "simple_preprocess": Cleaned}.items():
         text = sentences(corpus)

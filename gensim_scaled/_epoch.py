@@ -166,8 +166,7 @@ class Epoch:
             for batch in itertools.chain([first], batches):
                 if self.tables.halt[0]:
                     break
-                stream = batch.stream() if isinstance(batch, text.Batch) else batch
-                loss += self.train_batch(worker, stream, rate)
+                loss += self.train_batch(worker, batch, rate)
             if self.tables.compute_loss:
                 with self.lock:
                     self.model.running_training_loss = (
@@ -175,9 +174,15 @@ class Epoch:
                     )
             return worker.totals.plus(before, -1)
 
-    def train_batch(self, worker: Worker, stream: Stream, rate: float | None) -> float:
-        """Train one batch, and return its loss."""
-        n_sentences, longest = text.measure(stream)
+    def train_batch(self, worker: Worker, batch: Batch, rate: float | None) -> float:
+        """Train one batch, and return its loss.
+
+        This lets go of the GIL seldom: while Python iterates a corpus, getting it back takes 5 ms.
+        """
+        if isinstance(batch, text.Batch):
+            stream, n_sentences, longest = batch.stream(), batch.n_sentences, batch.longest
+        else:
+            stream, n_sentences, longest = batch, *text.measure(batch)
         first_rate = self.scheduled_rate() if rate is None else rate
         worker.totals = worker.totals.plus(Totals(n_sentences, len(stream) - n_sentences, 0, 1))
         last_rate = self.scheduled_rate() if rate is None else rate

@@ -223,8 +223,9 @@ def test_pythons_tokens_get_the_rows_that_a_dict_gives(seed):
     rng.shuffle(known)
     rows = {word: row for row, word in enumerate(known)}
     sentences = [rng.choices(words + others, k=rng.choice([0, 3, 2500])) for _ in range(9)]
-    batches = text.batch_sentences(sentences, text.Index(rows, len(known)), 1500)
+    batches = list(text.batch_sentences(sentences, text.Index(rows, len(known)), 1500))
     found = np.concatenate([batch.stream() for batch in batches])
+    assert all((b.n_sentences, b.longest) == text.measure(b.stream()) for b in batches)
     unknown, end = next(text.batch_sentences([["?"]], text.Index({}, 0), 9)).stream()
     expected = [[rows.get(word, unknown) for word in each] + [end] for each in sentences]
     assert found.tolist() == [row for each in expected for row in each]

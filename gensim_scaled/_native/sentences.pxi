@@ -79,6 +79,7 @@ cdef class Batch:
     cdef uint64_t[::1] memory
     cdef Slot* entries
     cdef Py_ssize_t n, room
+    cdef readonly Py_ssize_t n_sentences, longest
 
     def __init__(self, Index index, Py_ssize_t room):
         self.short_words, self.memory = index.short_words, np.empty(2 * room, np.uint64)
@@ -107,6 +108,7 @@ cdef class Batch:
             n += 1
         if n == self.room:
             self.grow()
+        self.n_sentences, self.longest = self.n_sentences + 1, max(self.longest, n - self.n)
         self.entries[n].high, self.entries[n].number, self.n = 0, END, n + 1
 
     def stream(self):
