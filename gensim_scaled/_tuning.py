@@ -16,7 +16,7 @@ WALK_DECAY = 0.04  # added as evenness goes from a half to 1
 SAVED_DECAY = 1 / 64
 WIDE_WINDOW = 10
 TILE = 32
-MAX_WRITERS = 1 / 32  # the other threads that are expected to write a row while one trains a tile
+MAX_WRITERS = 0.25  # the other threads that are expected to write a row while one trains a tile
 LEAST_STEPS = 30_000  # in a whole run, for a word that skips some
 # A row's drift is the steps that all ranks have taken on it since they merged it, times their rate.
 DUE_DRIFT = 1.5

@@ -140,6 +140,6 @@ def test_words_rest_only_with_other_threads_and_steps_to_spare():
     assert len(chances(1, total_words=everything)) == 0
     assert len(chances(64, total_words=20_000)) == 0  # a little more training
     assert len(chances(64, total_examples=10**8)) == 0  # of unknown length
-    np.testing.assert_allclose(chances(64, total_words=everything), [3e-5, 3e-3], rtol=1e-5)
+    np.testing.assert_allclose(chances(1000, total_words=everything), [3e-5, 3e-3], rtol=1e-5)
     others = chances(3, total_words=everything)[0] * 32 * 2 * counts["the"] / everything
-    assert others == pytest.approx(1 / 32)
+    assert others == pytest.approx(0.25)
