@@ -33,10 +33,12 @@ def noise_sets(negative: int, sg: bool, window: int) -> tuple[int, int]:
 
     In CBOW a word serves a run of positions. If those take turns at different sets, it meets them
     all for the arithmetic of one. The wider the window, the more alike the positions' inputs are,
-    and the more sets they need.
+    and the more sets they need. In skip-gram a wide window gives each noise word more to stand for.
     """
     size = count_noise_words(negative)
-    return (1, size) if sg else (2 if window < 8 else 4 if window < 16 else 8, size // 2)
+    if sg:
+        return 1, 8 * round(size / 8 * min(max(window / WIDE_WINDOW, 1), 4))
+    return 2 if window < 8 else 4 if window < 16 else 8, size // 2
 
 
 def output_spread(vector_size: int, sg: bool, window: int) -> float:

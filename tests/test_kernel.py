@@ -108,6 +108,12 @@ def test_noise_follows_the_table(isa, ns_exponent):
     np.testing.assert_allclose(np.bincount(noise, minlength=len(expected)), expected, atol=8)
 
 
+@pytest.mark.parametrize(("window", "n_noise"), [(5, 24), (10, 24), (20, 48), (500, 96)])
+def test_a_wide_window_gets_more_noise_words(window, n_noise):
+    _, _, noise, _ = run_kernel(prepared(SENTENCES, sg=1, window=window), SENTENCES[:1])
+    assert len(noise) == n_noise
+
+
 def test_cbow_draws_each_radius_equally_often(isa):
     sentences = random_text(1000, 50)
     *_, cuts = run_kernel(prepared(sentences), sentences)
