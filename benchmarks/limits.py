@@ -18,7 +18,7 @@ from grid import Generated, seconds
 from jobs import Job, run, write_sample
 
 from gensim_scaled import Word2Vec
-from gensim_scaled._tuning import count_noise_words
+from gensim_scaled._tuning import noise_sets
 
 
 def peer(corpus: Path) -> Iterator[Row]:
@@ -56,8 +56,8 @@ def arithmetic(corpus: Path) -> Iterator[Row]:
     for name, (options, _) in SETTINGS.items():
         (model := Word2Vec(**options, workers=1)).build_vocab(corpus_file=corpus)
         n_words, _ = model.train(corpus_file=corpus, total_words=model.corpus_total_words, epochs=1)
-        n_noise = count_noise_words(model.negative)
-        n_cells = 2 * model.window + n_noise if model.sg else 1 + n_noise // 2
+        _, n_noise = noise_sets(model.negative, model.sg, model.window)
+        n_cells = n_noise + (2 * model.window if model.sg else 1)
         each = model.total_train_time / n_words * 1e9
         n_operations = 3 * 2 * model.vector_size * n_cells
         yield {"Settings": name, "ns a word": round(each), "GFLOPS": round(n_operations / each)}

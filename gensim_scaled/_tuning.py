@@ -23,6 +23,11 @@ DUE_DRIFT = 1.5
 MAX_SUMMED_DRIFT = 2.0
 
 
+def wideness(window: int) -> float:
+    """Return how many times `WIDE_WINDOW` a window is, or 1 if it is no wider."""
+    return max(window / WIDE_WINDOW, 1)
+
+
 def count_noise_words(negative: int) -> int:
     """Return how many noise words an input word meets in a tile: 24 for 5 negatives, 40 for 25."""
     return 8 * round((10 + 6 * math.sqrt(negative)) / 8)
@@ -37,7 +42,7 @@ def noise_sets(negative: int, sg: bool, window: int) -> tuple[int, int]:
     """
     size = count_noise_words(negative)
     if sg:
-        return 1, 8 * round(size / 8 * min(max(window / WIDE_WINDOW, 1), 4))
+        return 1, 8 * round(size / 8 * min(wideness(window), 4))
     return 2 if window < 8 else 4 if window < 16 else 8, size // 2
 
 
@@ -47,7 +52,7 @@ def output_spread(vector_size: int, sg: bool, window: int) -> float:
     A wide CBOW window moves the inputs far faster than the outputs. They would then learn the
     random outputs by heart, so those start smaller.
     """
-    return 0.6 / math.sqrt(vector_size) / (1 if sg else max(window / WIDE_WINDOW, 1))
+    return 0.6 / math.sqrt(vector_size) / (1 if sg else wideness(window))
 
 
 def restraint(epochs: int) -> float:
@@ -90,7 +95,7 @@ def weight_decay(evenness: float, window: int, epochs: int) -> float:
     text they are fine shades of meaning. Over a wide window every direction is weak.
     """
     decay = DECAY * min(evenness * restraint(epochs), 1) + WALK_DECAY * max(2 * evenness - 1, 0)
-    return decay / max(window / WIDE_WINDOW, 1)
+    return decay / wideness(window)
 
 
 def decay_period(decay: float) -> int:
